@@ -1,0 +1,18 @@
+"""The monitors that a user can choose by name. A new one takes a line here."""
+
+from __future__ import annotations
+
+from pkgutil import resolve_name
+
+from assignable.errors import InputError
+from assignable.monitors.base import SelectableMonitor
+
+MONITORS = {
+    "bank": "assignable.monitors.bank:Bank",
+}
+
+
+def monitor_class(name: str) -> type[SelectableMonitor]:
+    if name not in MONITORS:
+        raise InputError(f"There is no monitor {name!r}. Choose from: {', '.join(MONITORS)}.")
+    return resolve_name(MONITORS[name])

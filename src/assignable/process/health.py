@@ -1,0 +1,92 @@
+"""What was found in a baseline, and how to say it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+SHORT_BASELINE = 100
+
+
+@dataclass(frozen=True)
+class Tie:
+    """A column with no variation of its own: name = intercept + slope * source, within `tolerance`."""
+
+    name: str
+    source: str | None
+    intercept: float
+    slope: float
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class BaselineHealth:
+    """Rows count from 1. `unstable` holds (first row, last row, variable)."""
+
+    rows: int = 0
+    used: int = 0
+    outliers: tuple[int, ...] = ()
+    unstable: tuple[tuple[int, int, str], ...] = ()
+    excluded: tuple[int, ...] = ()
+    constant: tuple[str, ...] = ()
+    copies: tuple[tuple[str, str], ...] = ()
+    empty: tuple[str, ...] = ()
+    wandering: tuple[str, ...] = ()
+    dependence: str = "independent rows"
+    estimator: str = "given"
+    shrinkage: float = 0.0
+
+    @classmethod
+    def from_dict(cls, facts: dict[str, Any]) -> BaselineHealth:
+        return cls(**{name: _tuples(value) for name, value in facts.items()})
+
+    def notes(self) -> list[str]:
+        """The findings that a user should know of, one sentence each."""
+        notes = [
+            f"{name} is constant in the baseline, so it is set aside; any later movement is an incident."
+            for name in self.constant
+        ]
+        notes += [
+            f"{name} copies {source} in the baseline, so it is set aside; a later difference is an incident."
+            for name, source in self.copies
+        ]
+        notes += [f"{name} has too few values in the baseline and is not monitored." for name in self.empty]
+        if self.excluded:
+            notes.append(f"Baseline rows excluded on request: {list_rows(self.excluded)}.")
+        if self.outliers:
+            notes.append(f"Baseline rows set aside as outliers: {list_rows(self.outliers)}.")
+        notes += [
+            f"Baseline rows {first}-{last} are unstable ({name} sits at another level) and were set aside."
+            for first, last, name in self.unstable
+        ]
+        if self.wandering:
+            notes.append(
+                f"No fixed level in the baseline: {', '.join(self.wandering)}. "
+                "A sudden change there is found; a slow drift is taken as normal."
+            )
+        if 0 < self.used < SHORT_BASELINE:
+            notes.append(
+                f"The baseline is short ({self.used} rows), so the limit is widened to hold the false alarm "
+                f"rate: faults are found later, and shifts under about {5 / self.used**0.5:.1f} standard "
+                f"deviations may be missed. {SHORT_BASELINE} rows or more are better."
+            )
+        if self.shrinkage >= 0.3 and self.used < SHORT_BASELINE:
+            notes.append("The baseline says little about correlations, so they were shrunk towards zero.")
+        return notes
+
+
+def list_rows(rows: Sequence[int], most: int = 20) -> str:
+    """Sorted row numbers with runs joined, as in "3, 7-9"."""
+    runs: list[list[int]] = []
+    for row in rows:
+        if runs and row == runs[-1][1] + 1:
+            runs[-1][1] = row
+        else:
+            runs.append([row, row])
+    text = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs[:most])
+    return text if len(runs) <= most else f"{text} and more ({len(rows)} in all)"
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value

@@ -1,0 +1,145 @@
+"""The in-control model."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assignable.arrays import Array, load_arrays, save_arrays
+from assignable.errors import InputError
+from assignable.process.health import BaselineHealth, Tie
+from assignable.process.linalg import power, stationary_covariance
+
+_ARRAYS = ("mean", "covariance", "ar", "innovation", "within", "residuals")
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """How p variables behave in control. Given or estimated once; later data never changes it.
+
+    With y[t] = (subgroup mean - mean) / sigma,  y[t] = sum_k ar[k] y[t-k-1] + e[t].
+
+    Attributes:
+        mean, covariance: of single measurements, in data units.
+        ar: shape (order, p, p).
+        innovation: the covariance of e.
+        within: the covariance inside a subgroup, in units of sigma.
+        residuals: shape (rows, p); whitened e from held-out blocks of the baseline. Empty means Gaussian.
+        block: how many consecutive residuals are resampled together, to keep what dependence they still have.
+        rows, freedom: the sample sizes behind the mean and the covariance; 0 means known exactly.
+        ties: columns that were constant or copied another. They are not among `names`.
+    """
+
+    names: tuple[str, ...]
+    mean: Array
+    covariance: Array
+    ar: Array
+    innovation: Array
+    within: Array
+    residuals: Array
+    subgroup: int = 1
+    block: int = 1
+    rows: int = 0
+    freedom: int = 0
+    ties: tuple[Tie, ...] = ()
+    health: BaselineHealth = field(default_factory=BaselineHealth)
+
+    @classmethod
+    def given(
+        cls,
+        mean: ArrayLike,
+        covariance: ArrayLike,
+        names: Sequence[str] | None = None,
+        subgroup: int = 1,
+        phi: float = 0.0,
+    ) -> Process:
+        """A known Gaussian process. `covariance` is marginal; `phi` makes every variable AR(1).
+
+        >>> Process.given([0, 0], [[1, 0.5], [0.5, 1]]).names
+        ('x1', 'x2')
+        """
+        try:
+            centre = np.atleast_1d(np.asarray(mean, dtype=float))
+            spread = np.atleast_2d(np.asarray(covariance, dtype=float))
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                "The mean must be a list of numbers and the covariance a square matrix."
+            ) from error
+        p = len(centre)
+        labels = tuple(names) if names is not None else tuple(f"x{j + 1}" for j in range(p))
+        if centre.ndim != 1 or spread.shape != (p, p) or len(set(labels)) != p or len(labels) != p:
+            raise InputError(f"{p} means need a {p} x {p} covariance and {p} different names.")
+        if not (np.isfinite(centre).all() and np.isfinite(spread).all() and (np.diag(spread) > 0).all()):
+            raise InputError("The mean and covariance must be finite, with positive variances.")
+        sigma = np.sqrt(np.diag(spread))
+        correlation = spread / np.outer(sigma, sigma)
+        if not np.allclose(correlation, correlation.T) or np.linalg.eigvalsh(correlation)[0] <= 1e-12:
+            raise InputError("The covariance must be symmetric and positive definite.")
+        if not abs(phi) < 1 or subgroup < 1:
+            raise InputError("phi must lie between -1 and 1, and a subgroup must hold at least 1 part.")
+        ar = phi * np.eye(p)[None] if phi else np.zeros((0, p, p))
+        innovation = correlation * (1 - phi**2) / subgroup
+        return cls(labels, centre, spread, ar, innovation, correlation, np.zeros((0, p)), subgroup)
+
+    @cached_property
+    def sigma(self) -> Array:
+        return np.sqrt(np.diag(self.covariance))
+
+    @cached_property
+    def correlation(self) -> Array:
+        return self.covariance / np.outer(self.sigma, self.sigma)
+
+    @cached_property
+    def root(self) -> Array:
+        """Turns white noise into innovations."""
+        return power(self.innovation, 0.5)
+
+    @cached_property
+    def whitener(self) -> Array:
+        """Turns innovations into white noise."""
+        return power(self.innovation, -0.5)
+
+    @cached_property
+    def stationary(self) -> Array:
+        """The covariance of (y[t], y[t-1], ..., y[t-order])."""
+        return stationary_covariance(self.ar, self.innovation)
+
+    @property
+    def order(self) -> int:
+        return len(self.ar)
+
+    def standardise(self, streams: Array) -> Array:
+        """Measurements of shape (..., variables) as standard deviations from the mean."""
+        return (streams - self.mean) / self.sigma
+
+    def known(self) -> Process:
+        """The same process with its estimates taken as exact."""
+        return replace(self, rows=0, freedom=0)
+
+    def save(self, path: str | Path) -> None:
+        facts = {
+            "names": self.names,
+            "subgroup": self.subgroup,
+            "block": self.block,
+            "rows": self.rows,
+            "freedom": self.freedom,
+            "ties": [asdict(tie) for tie in self.ties],
+            "health": asdict(self.health),
+        }
+        text = np.frombuffer(json.dumps(facts).encode(), dtype=np.uint8)
+        save_arrays(path, {name: getattr(self, name) for name in _ARRAYS} | {"facts": text})
+
+    @classmethod
+    def load(cls, path: str | Path) -> Process:
+        arrays = load_arrays(path)
+        facts = json.loads(arrays.pop("facts").tobytes())
+        facts["names"] = tuple(facts["names"])
+        facts["ties"] = tuple(Tie(**tie) for tie in facts["ties"])
+        facts["health"] = BaselineHealth.from_dict(facts["health"])
+        return cls(**arrays, **facts)

@@ -1,0 +1,97 @@
+"""In-control variation, drawn a chunk at a time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.compiled import kernel
+from assignable.process.linalg import power
+from assignable.process.model import Process
+
+# With this many residuals, half the variance of a draw is Gaussian: few residuals say little about the shape.
+_EVEN_BLEND = 25
+
+
+class Noise:
+    """Independent stationary runs of a process, in units of sigma; each `draw` follows on from the last.
+
+    With `uncertain`, every run has its own true mean, spread and persistence, as far from the estimates as
+    a baseline of that length leaves likely.
+    """
+
+    def __init__(
+        self, process: Process, runs: int, rng: np.random.Generator, uncertain: bool = False
+    ) -> None:
+        self.process, self.runs, self.rng = process, runs, rng
+        p, order = len(process.names), process.order
+        self.offset, self.scale, self.drag = (
+            np.zeros((runs, 1, p)),
+            np.ones((runs, 1, p)),
+            np.zeros((runs, p)),
+        )
+        self.uncertain = uncertain and process.rows > 0
+        if self.uncertain:
+            self._draw_errors()
+        self.lags = np.zeros((runs, order, p))
+        if order:
+            start = power(process.stationary[: order * p, : order * p], 0.5)
+            self.lags = (rng.standard_normal((runs, order * p)) @ start).reshape(runs, order, p)[:, ::-1]
+        own = np.einsum("kjj->kj", process.ar)
+        self.own = np.ascontiguousarray(own)
+        self.crossed = np.count_nonzero(process.ar) > np.count_nonzero(own)
+        self.last = np.zeros((runs, p))
+
+    def _draw_errors(self) -> None:
+        process, rng, shape = self.process, self.rng, self.offset.shape
+        self.scale = np.sqrt(process.freedom / rng.chisquare(process.freedom, shape))
+        self.offset = self.scale * rng.standard_normal(shape) / np.sqrt(process.rows)
+
+    def draw(self, rows: int) -> Array:
+        """Shape (runs, rows, subgroup, variables)."""
+        process = self.process
+        white = self._white(rows)
+        if self.uncertain:
+            white *= self.scale
+            white += self.offset
+        means = (white.reshape(-1, white.shape[2]) @ process.root).reshape(white.shape)
+        if process.order:
+            means = self._colour(means)
+        if process.subgroup == 1:
+            return means[:, :, None, :]
+        parts = self.rng.standard_normal((self.runs, rows, process.subgroup, len(process.names)))
+        parts -= parts.mean(axis=2, keepdims=True)
+        parts *= self.scale[:, :, None]
+        return means[:, :, None, :] + parts @ power(process.within, 0.5)
+
+    def _white(self, rows: int) -> Array:
+        pool, block = self.process.residuals, self.process.block
+        white = self.rng.standard_normal((self.runs, rows, len(self.process.names)))
+        if len(pool):
+            starts = self.rng.integers(len(pool), size=(self.runs, -(-rows // block), 1))
+            picks = (starts + np.arange(block)).reshape(self.runs, -1)[:, :rows] % len(pool)
+            gaussian = _EVEN_BLEND**2 / (_EVEN_BLEND**2 + len(pool) ** 2)
+            white *= np.sqrt(gaussian * np.mean(pool**2, axis=0))
+            white += (np.sqrt(1 - gaussian) * pool)[picks]
+        return white
+
+    def _colour(self, innovations: Array) -> Array:
+        ar, order = self.process.ar, self.process.order
+        series = np.concatenate([self.lags, innovations], axis=1)
+        if self.crossed:
+            weights = np.vstack([lag.T for lag in ar[::-1]])
+            for t in range(order, series.shape[1]):
+                series[:, t] += series[:, t - order : t].reshape(self.runs, -1) @ weights
+        else:
+            _autoregression(series, self.own, work=series.size * order)
+        self.lags = series[:, -order:].copy()
+        return series[:, order:]
+
+
+@kernel
+def _autoregression(series: Array, own: Array) -> None:
+    for run in range(series.shape[0]):
+        for t in range(own.shape[0], series.shape[1]):
+            for k in range(own.shape[0]):
+                for j in range(series.shape[2]):
+                    series[run, t, j] += own[k, j] * series[run, t - k - 1, j]
