@@ -1,0 +1,5 @@
+import sys
+
+from assignable.cli.main import main
+
+sys.exit(main())
