@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-# Interpreting this many inner steps takes about as long as importing Numba and loading a cached kernel.
-STEPS_WORTH_COMPILING = 200_000
-
 
 class Kernel:
     """One function with two ways to run. Call it as `function(*arguments, work=inner_steps)`.
 
     Work adds up over calls, so a stream fed row by row is compiled too once that pays.
     """
+
+    # Interpreting this many inner steps takes about as long as importing Numba and loading a cached kernel.
+    threshold = 200_000
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
@@ -26,7 +26,7 @@ class Kernel:
     def __call__(self, *arguments: Any, work: int) -> Any:
         if self.compiled is None:
             self.interpreted += work
-            if self.interpreted < STEPS_WORTH_COMPILING:
+            if self.interpreted < self.threshold:
                 with np.errstate(all="ignore"):
                     return self.function(*arguments)
             self.compiled = _compile(self.function)
@@ -52,3 +52,8 @@ def _compile(function: Callable[..., Any]) -> Any:
 
 
 kernel = Kernel
+
+
+def compile_from_now_on() -> None:
+    """For a server, whose warm-up should pay for compiling rather than some later request."""
+    Kernel.threshold = 0
