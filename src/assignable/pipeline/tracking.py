@@ -1,0 +1,168 @@
+"""The one module that talks to MLflow. Call `environment.configure(workspace)` before importing it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import mlflow
+from filelock import FileLock
+from mlflow.entities import Metric, Param, RunTag
+
+CHAMPION = "champion"
+_SQLITE = "sqlite:///"
+_PATH_COLUMNS = {
+    "experiments": ["artifact_location"],
+    "runs": ["artifact_uri"],
+    "logged_models": ["artifact_location"],
+    "model_versions": ["source", "storage_location"],
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """An open MLflow run."""
+
+    client: mlflow.MlflowClient
+    id: str
+
+    def log(
+        self,
+        params: Mapping[str, Any] | None = None,
+        metrics: Mapping[str, float] | None = None,
+        tags: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.client.log_batch(
+            self.id,
+            metrics=[_metric(name, value) for name, value in (metrics or {}).items()],
+            params=[Param(_key(name), str(value)) for name, value in (params or {}).items()],
+            tags=[RunTag(name, str(value)) for name, value in (tags or {}).items()],
+        )
+
+    def log_curve(self, name: str, values: Iterable[float]) -> None:
+        """A metric with one value for each step, from 1."""
+        self.client.log_batch(self.id, [_metric(name, value, step) for step, value in enumerate(values, 1)])
+
+    def log_file(self, path: Path, folder: str | None = None) -> None:
+        """A file, or everything in a folder."""
+        log = self.client.log_artifacts if path.is_dir() else self.client.log_artifact
+        log(self.id, str(path), folder)
+
+    def log_model(self, name: str, loader: str, path: Path, example: Any, answer: Any) -> str:
+        """Log a pyfunc model that module `loader` opens from `path`, so nothing is pickled. Returns its URI."""
+        with mlflow.start_run(self.id):
+            return mlflow.pyfunc.log_model(
+                name=name,
+                loader_module=loader,
+                data_path=str(path),
+                signature=mlflow.models.infer_signature(example, answer),
+                pip_requirements=[f"assignable=={metadata.version('assignable')}"],
+            ).model_uri
+
+
+class Tracker:
+    """An experiment, and the registered model of the same name, in the store that MLFLOW_TRACKING_URI names."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.uri = os.environ["MLFLOW_TRACKING_URI"]
+        mlflow.set_tracking_uri(self.uri)
+        if self.uri.startswith(_SQLITE):
+            database = Path(self.uri.removeprefix(_SQLITE)).resolve()
+            database.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(database.with_suffix(".lock")):
+                _prepare(database)
+                self._open((database.parent / "artifacts").as_uri())
+        else:
+            self._open(None)
+
+    def _open(self, artifacts: str | None) -> None:
+        self.client = mlflow.MlflowClient(self.uri)
+        found = self.client.get_experiment_by_name(self.name)
+        if found is None:
+            # Without the tag, MLflow's page opens on its views for language models.
+            tags = {"mlflow.experimentKind": "custom_model_development"}
+            self.experiment = self.client.create_experiment(self.name, artifacts, tags)
+            return
+        self.experiment = found.experiment_id
+        if found.lifecycle_stage == "deleted":
+            self.client.restore_experiment(self.experiment)
+
+    @contextmanager
+    def run(
+        self, name: str, parent: Run | None = None, tags: Mapping[str, str] | None = None
+    ) -> Iterator[Run]:
+        """A run that ends as FINISHED, or as FAILED if the block raises."""
+        nesting = {"mlflow.parentRunId": parent.id} if parent else {}
+        created = self.client.create_run(self.experiment, tags={**nesting, **(tags or {})}, run_name=name)
+        status = "FAILED"
+        try:
+            yield Run(self.client, created.info.run_id)
+            status = "FINISHED"
+        finally:
+            self.client.set_terminated(created.info.run_id, status)
+
+    def close_runs(self, tag: str, value: str) -> None:
+        """Mark as KILLED the runs with this tag that a dead process left open."""
+        query = f"attributes.status = 'RUNNING' and tags.`{tag}` = '{value}'"
+        for run in self.client.search_runs([self.experiment], query):
+            self.client.set_terminated(run.info.run_id, "KILLED")
+
+    def find_version(self, fingerprint: str) -> str | None:
+        query = f"name = '{self.name}' and tags.fingerprint = '{fingerprint}'"
+        return next((str(found.version) for found in self.client.search_model_versions(query)), None)
+
+    def register(self, model_uri: str, run: Run, tags: Mapping[str, str], description: str) -> str:
+        """A new version of the registered model. `tags` must hold its fingerprint."""
+        if not self.client.search_registered_models(f"name = '{self.name}'"):
+            self.client.create_registered_model(self.name)
+        model_id = model_uri.removeprefix("models:/")
+        created = self.client.create_model_version(
+            self.name, model_uri, run.id, dict(tags), description=description, model_id=model_id
+        )
+        return str(created.version)
+
+    def tag_version(self, version: str, tags: Mapping[str, str]) -> None:
+        for name, value in tags.items():
+            self.client.set_model_version_tag(self.name, version, name, value)
+
+    def set_champion(self, version: str) -> None:
+        self.client.set_registered_model_alias(self.name, CHAMPION, version)
+
+
+def _key(name: str) -> str:
+    """Users' class names become parts of keys, where MLflow allows few characters."""
+    return re.sub(r"[^\w. -]", "_", name)[:250]
+
+
+def _metric(name: str, value: float, step: int = 0) -> Metric:
+    return Metric(_key(name), float(value), int(time.time() * 1000), step)
+
+
+def _prepare(database: Path) -> None:
+    """Create the SQLite store, or make it follow a workspace that was moved or copied."""
+    home, here = database.with_suffix(".json"), database.parent.as_uri()
+    if not database.exists():
+        # SQLite cannot roll back a schema migration: one that is cut short would leave a store that never opens.
+        scratch = database.with_suffix(".new")
+        scratch.unlink(missing_ok=True)
+        mlflow.MlflowClient(f"{_SQLITE}{scratch}").search_experiments()
+        home.write_text(json.dumps(here))
+        scratch.replace(database)
+    elif home.exists() and (before := json.loads(home.read_text())) != here:
+        with closing(sqlite3.connect(database)) as connection, connection:
+            for table, columns in _PATH_COLUMNS.items():
+                for column in columns:
+                    connection.execute(
+                        f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (before, here)
+                    )
+        home.write_text(json.dumps(here))
