@@ -1,0 +1,72 @@
+"""Networks that train on TensorFlow, and then predict, save and load as ONNX without it."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from assignable.arrays import Array
+from assignable.classifiers.learner import Examples, Learner
+from assignable.classifiers.settings import Count, LearnerSettings, Positive
+from assignable.environment import configure
+
+_FILE = "network.onnx"
+
+
+@dataclass(frozen=True)
+class NetworkSettings(LearnerSettings):
+    """Adam on cross-entropy. The weights of the epoch with the least validation loss are kept.
+
+    Attributes:
+        schedule: "cosine" warms the learning rate up, then lowers it to zero by the last epoch.
+        patience: stop after so many epochs without a better validation loss; None never stops early.
+        min_batches: few windows are repeated within an epoch until they fill this many batches.
+    """
+
+    epochs: Count = 15
+    batch_size: Count = 128
+    learning_rate: Positive = 2e-3
+    schedule: Literal["constant", "cosine"] = "cosine"
+    patience: Count | None = None
+    min_batches: Count = 16
+
+
+class Network(Learner):
+    """A subclass supplies the layers."""
+
+    @abstractmethod
+    def _layers(self, keras: Any, inputs: list[Any]) -> Any:
+        """The class logits, as a Keras tensor computed from `inputs`."""
+
+    def _exported(self, keras: Any, model: Any) -> Any:
+        """The part of the trained model that is kept."""
+        return model
+
+    def _fit(self, train: Examples, validation: Examples) -> None:
+        configure()
+        from assignable.classifiers.keras_training import keras, to_onnx, train_model
+
+        model, self.history = train_model(self._layers, train, validation, self.settings, self.seed)
+        self._open(to_onnx(self._exported(keras, model)))
+
+    def _open(self, graph: bytes) -> None:
+        configure()
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # The networks are small: waking a pool of threads costs more than it saves.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._graph = graph
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def _scores(self, inputs: list[Array]) -> Array:
+        return self._session.run(None, {f"input{k}": values for k, values in enumerate(inputs)})[0]
+
+    def _save(self, folder: Path) -> None:
+        (folder / _FILE).write_bytes(self._graph)
+
+    def _load(self, folder: Path) -> None:
+        self._open((folder / _FILE).read_bytes())

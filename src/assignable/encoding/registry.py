@@ -1,0 +1,23 @@
+"""The encodings that a classifier's `encoding` setting can name. A new one takes a line here."""
+
+from __future__ import annotations
+
+from assignable.encoding.base import Encoding
+from assignable.encoding.recurrence import Recurrence
+from assignable.encoding.series import T2, CovarianceMeans, Values
+from assignable.encoding.signed import Signed
+from assignable.errors import InputError
+
+ENCODINGS: dict[str, Encoding] = {
+    "values": Values(),
+    "t2": T2(),
+    "recurrence": Recurrence(),
+    "signed": Signed(),
+    "covariance": CovarianceMeans(),
+}
+
+
+def named_encoding(name: str) -> Encoding:
+    if name not in ENCODINGS:
+        raise InputError(f"There is no encoding {name!r}. Choose from: {', '.join(ENCODINGS)}.")
+    return ENCODINGS[name]
