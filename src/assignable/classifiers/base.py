@@ -20,6 +20,7 @@ class Classifier(Protocol):
     """
 
     Settings: ClassVar[type]
+    settings: Any
     classes: tuple[str, ...]
     window: int | None
 

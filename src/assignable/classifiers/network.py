@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,6 +36,20 @@ class NetworkSettings(LearnerSettings):
     min_batches: Count = 16
 
 
+@cache
+def start_tensorflow() -> None:
+    """Import it quietly: its native code greets on standard error before it reads any log level."""
+    configure()
+    errors = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            import_module("assignable.classifiers.keras_training")
+    finally:
+        os.dup2(errors, 2)
+        os.close(errors)
+
+
 class Network(Learner):
     """A subclass supplies the layers."""
 
@@ -45,7 +62,7 @@ class Network(Learner):
         return model
 
     def _fit(self, train: Examples, validation: Examples) -> None:
-        configure()
+        start_tensorflow()
         from assignable.classifiers.keras_training import keras, to_onnx, train_model
 
         model, self.history = train_model(self._layers, train, validation, self.settings, self.seed)

@@ -64,7 +64,7 @@ def _as_series(inputs: list[Array]) -> Array:
 
 
 def draw_kernels(count: int, rows: int, channels: int, rng: np.random.Generator) -> dict[str, Array]:
-    """Zero-sum Gaussian kernels of 7, 9 or 11 taps over a few channels, with dilations spread in log scale."""
+    """Zero-sum Gaussian kernels of 7, 9 or 11 taps over a few channels, with log-uniform dilations."""
     lengths = rng.choice([7, 9, 11], count)
     used = np.abs(np.arange(_TAPS) - _TAPS // 2) <= lengths[:, None, None] // 2
     widths = (2 ** rng.uniform(0, np.log2(min(channels, 9) + 1), (count, 1))).astype(int)

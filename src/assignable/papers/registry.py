@@ -1,0 +1,23 @@
+"""The papers that can be reproduced. A new one takes a line here."""
+
+from __future__ import annotations
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from assignable.errors import InputError
+
+if TYPE_CHECKING:
+    from assignable.papers.base import Paper
+
+PAPERS = {
+    "cheng2023": "assignable.papers.cheng2023:PAPER",
+    "wu2023": "assignable.papers.wu2023:PAPER",
+    "shao2019": "assignable.papers.shao2019:PAPER",
+}
+
+
+def named_paper(name: str) -> Paper:
+    if name not in PAPERS:
+        raise InputError(f"There is no paper {name!r}. Choose from: {', '.join(PAPERS)}.")
+    return resolve_name(PAPERS[name])
