@@ -22,6 +22,11 @@ def companion(ar: Array) -> Array:
     return transition
 
 
+def spectral_radius(ar: Array) -> float:
+    """How much of a disturbance is left after each further row; below 1 for a stationary process."""
+    return float(np.abs(np.linalg.eigvals(companion(ar))).max()) if len(ar) else 0.0
+
+
 def stationary_covariance(ar: Array, innovation: Array) -> Array:
     """The covariance of (y[t], y[t-1], ..., y[t-k]), from the Lyapunov equation solved by doubling."""
     order, p, _ = ar.shape

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,9 +14,10 @@ from numpy.typing import ArrayLike
 from assignable.arrays import Array, load_arrays, save_arrays
 from assignable.errors import InputError
 from assignable.process.health import BaselineHealth, Tie
+from assignable.process.innovations import InnovationFilter, subgroup_means
 from assignable.process.linalg import power, stationary_covariance
 
-_ARRAYS = ("mean", "covariance", "ar", "innovation", "within", "residuals")
+_ARRAYS = ("mean", "covariance", "ar", "innovation", "within", "residuals", "parts", "steps")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class Process:
         innovation: the covariance of e.
         within: the covariance inside a subgroup, in units of sigma.
         residuals: shape (rows, p); whitened e from held-out blocks of the baseline. Empty means Gaussian.
+        parts: shape (rows, subgroup, p); the baseline's whitened deviations from subgroup means.
+        steps: each gauge's resolution, in units of sigma.
         block: how many consecutive residuals are resampled together, to keep what dependence they still have.
         rows, freedom: the sample sizes behind the mean and the covariance; 0 means known exactly.
         ties: columns that were constant or copied another. They are not among `names`.
@@ -43,6 +46,8 @@ class Process:
     innovation: Array
     within: Array
     residuals: Array
+    parts: Array = field(default_factory=lambda: np.zeros((0, 0, 0)))
+    steps: Array = field(default_factory=lambda: np.zeros(1))
     subgroup: int = 1
     block: int = 1
     rows: int = 0
@@ -85,7 +90,7 @@ class Process:
             raise InputError("phi must lie between -1 and 1, and a subgroup must hold at least 1 part.")
         ar = phi * np.eye(p)[None] if phi else np.zeros((0, p, p))
         innovation = correlation * (1 - phi**2) / subgroup
-        return cls(labels, centre, spread, ar, innovation, correlation, np.zeros((0, p)), subgroup)
+        return cls(labels, centre, spread, ar, innovation, correlation, np.zeros((0, p)), subgroup=subgroup)
 
     @cached_property
     def sigma(self) -> Array:
@@ -110,6 +115,34 @@ class Process:
         """The covariance of (y[t], y[t-1], ..., y[t-order])."""
         return stationary_covariance(self.ar, self.innovation)
 
+    @cached_property
+    def directions(self) -> Array:
+        """Columns for each variable alone and, if there are several, for all moving as they tend to."""
+        p = len(self.names)
+        if p == 1:
+            return np.ones((1, 1))
+        # The nudge makes "all up" the choice when correlations are too weak to suggest another.
+        leading = np.linalg.eigh(self.correlation + 0.15)[1][:, -1]
+        return np.column_stack([np.eye(p), np.where(leading * leading[0] < 0, -1.0, 1.0)])
+
+    @cached_property
+    def _filter(self) -> InnovationFilter:
+        return InnovationFilter(self.ar, self.innovation)
+
+    def innovations(self, streams: Array, lags: Array | None = None) -> tuple[Array, Array]:
+        """e (runs, time, p) for streams (runs, time, subgroup, p), and the lags to continue from.
+
+        Without `lags` the streams are new stretches. A short subgroup counts for as much as it can tell.
+        """
+        means, counts = subgroup_means(streams)
+        errors, lags = self._filter(
+            self.standardise(means), self._filter.start(len(streams)) if lags is None else lags
+        )
+        if self.subgroup > 1:
+            fewest = np.where(counts > 0, counts, self.subgroup).min(axis=-1, keepdims=True)
+            errors = errors * np.sqrt(np.minimum(fewest / self.subgroup, 1))
+        return errors, lags
+
     @property
     def order(self) -> int:
         return len(self.ar)
@@ -117,6 +150,10 @@ class Process:
     def standardise(self, streams: Array) -> Array:
         """Measurements of shape (..., variables) as standard deviations from the mean."""
         return (streams - self.mean) / self.sigma
+
+    def __reduce__(self) -> tuple[type[Process], tuple[object, ...]]:
+        """Workers get the fields alone, not the caches."""
+        return Process, tuple(getattr(self, f.name) for f in fields(self))
 
     def known(self) -> Process:
         """The same process with its estimates taken as exact."""

@@ -16,7 +16,7 @@ _EVEN_BLEND = 25
 class Noise:
     """Independent stationary runs of a process, in units of sigma; each `draw` follows on from the last.
 
-    With `uncertain`, every run has its own true mean, spread and persistence, as far from the estimates as
+    With `uncertain`, every run has its own true mean and spread, as far from the estimates as
     a baseline of that length leaves likely.
     """
 
@@ -25,11 +25,7 @@ class Noise:
     ) -> None:
         self.process, self.runs, self.rng = process, runs, rng
         p, order = len(process.names), process.order
-        self.offset, self.scale, self.drag = (
-            np.zeros((runs, 1, p)),
-            np.ones((runs, 1, p)),
-            np.zeros((runs, p)),
-        )
+        self.offset, self.scale = np.zeros((runs, 1, p)), np.ones((runs, 1, p))
         self.uncertain = uncertain and process.rows > 0
         if self.uncertain:
             self._draw_errors()
@@ -40,7 +36,6 @@ class Noise:
         own = np.einsum("kjj->kj", process.ar)
         self.own = np.ascontiguousarray(own)
         self.crossed = np.count_nonzero(process.ar) > np.count_nonzero(own)
-        self.last = np.zeros((runs, p))
 
     def _draw_errors(self) -> None:
         process, rng, shape = self.process, self.rng, self.offset.shape
@@ -50,7 +45,8 @@ class Noise:
     def draw(self, rows: int) -> Array:
         """Shape (runs, rows, subgroup, variables)."""
         process = self.process
-        white = self._white(rows)
+        white = self.rng.standard_normal((self.runs, rows, len(process.names)))
+        white = self._blend(white, process.residuals, process.block)
         if self.uncertain:
             white *= self.scale
             white += self.offset
@@ -61,19 +57,20 @@ class Noise:
             return means[:, :, None, :]
         parts = self.rng.standard_normal((self.runs, rows, process.subgroup, len(process.names)))
         parts -= parts.mean(axis=2, keepdims=True)
-        parts *= self.scale[:, :, None]
+        parts = self._blend(parts, process.parts, 1) * self.scale[:, :, None]
         return means[:, :, None, :] + parts @ power(process.within, 0.5)
 
-    def _white(self, rows: int) -> Array:
-        pool, block = self.process.residuals, self.process.block
-        white = self.rng.standard_normal((self.runs, rows, len(self.process.names)))
-        if len(pool):
-            starts = self.rng.integers(len(pool), size=(self.runs, -(-rows // block), 1))
-            picks = (starts + np.arange(block)).reshape(self.runs, -1)[:, :rows] % len(pool)
-            gaussian = _EVEN_BLEND**2 / (_EVEN_BLEND**2 + len(pool) ** 2)
-            white *= np.sqrt(gaussian * np.mean(pool**2, axis=0))
-            white += (np.sqrt(1 - gaussian) * pool)[picks]
-        return white
+    def _blend(self, gaussian: Array, pool: Array, block: int) -> Array:
+        """Mix draws from the baseline into Gaussian ones, keeping the baseline's variance."""
+        if not len(pool):
+            return gaussian
+        rows = gaussian.shape[1]
+        starts = self.rng.integers(len(pool), size=(self.runs, -(-rows // block), 1))
+        picks = (starts + np.arange(block)).reshape(self.runs, -1)[:, :rows] % len(pool)
+        share = _EVEN_BLEND**2 / (_EVEN_BLEND**2 + len(pool) ** 2)
+        gaussian *= np.sqrt(share * (np.mean(pool**2, axis=0) if pool.ndim == 2 else 1))
+        gaussian += (np.sqrt(1 - share) * pool)[picks]
+        return gaussian
 
     def _colour(self, innovations: Array) -> Array:
         ar, order = self.process.ar, self.process.order

@@ -1,0 +1,97 @@
+"""The product's monitor: a bank of likelihood ratios over variable, pattern and size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from assignable.arrays import Array, State, load_arrays, save_arrays
+from assignable.monitors import bank_kernel as k
+from assignable.monitors.bank_design import Design, design_bank
+from assignable.process.innovations import subgroup_means
+from assignable.process.model import Process
+from assignable.simulation.patterns import chosen_patterns
+
+_VALUES_PER_CHUNK = 65_536
+_NOTHING = np.zeros((0, 0, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """Scores the log of a weighted sum of likelihood ratios, each for one kind of fault in one channel.
+
+    A channel is a variable's innovation adjusted for the other variables, or all variables moving together.
+    Each has terms for level, spread, waves and spikes; two more watch for a shift in any direction and for
+    the spread of all. Channels are scaled to the baseline's held-out residuals, so that one unruly variable
+    does not blunt the others.
+    """
+
+    process: Process
+    design: Design
+
+    @classmethod
+    def build(cls, process: Process, patterns: tuple[str, ...] | None = None, seed: int = 0) -> Self:
+        return cls(process, design_bank(process, chosen_patterns(patterns), tolerant=True))
+
+    @classmethod
+    def for_calibration(cls, process: Process, patterns: tuple[str, ...] | None = None) -> Self:
+        """The bank without its allowance for a restless plant.
+
+        Simulation cannot show movement slower than the baseline, so a limit found with the allowance would
+        spend on the simulated noise the false alarms that the allowance is there to save.
+        """
+        return cls(process, design_bank(process, chosen_patterns(patterns), tolerant=False))
+
+    def score(self, streams: Array, state: State | None = None) -> tuple[Array, State]:
+        runs, length, size, p = streams.shape
+        count = self.design.table.shape[1]
+        if state is None:
+            state = {
+                "sums": np.zeros((runs, count * (k.LEVELS + 1) + 1)),
+                "waves": np.zeros((runs, 2, *self.design.wave_gain.shape)),
+                "smooth": np.zeros((runs, p)),
+                "peaks": np.zeros((runs, 2)),
+                "lags": np.full((runs, self.process.order, p), np.nan),
+            }
+        state = {name: value.copy() for name, value in state.items()}
+        scores = np.empty((runs, length))
+        step = max(_VALUES_PER_CHUNK // (runs * size * p), 64)
+        work = runs * length * count * 25
+        for start in range(0, length, step):
+            chunk = streams[:, start : start + step]
+            errors, state["lags"] = self.process.innovations(chunk, state["lags"])
+            flat = errors.reshape(-1, p)
+            channels = (flat @ self.design.to_channels).reshape(runs, -1, count)
+            if np.isnan(chunk.sum()):
+                blank = np.isnan(chunk).all(axis=2)
+                channels[..., :p][blank] = np.nan
+                channels[blank.all(axis=2)] = np.nan
+            found = np.empty(channels.shape[:2])
+            k.likelihood_bank(
+                channels, (flat @ self.design.to_white).reshape(errors.shape), *self._inside(chunk),
+                *self.design[3:],
+                state["sums"], state["waves"], state["smooth"], state["peaks"], found, work=work,
+            )  # fmt: skip
+            scores[:, start : start + step] = found
+        return scores, state
+
+    def _inside(self, chunk: Array) -> tuple[Array, Array]:
+        """Each channel's sum of squares within each subgroup, and its degrees of freedom."""
+        if chunk.shape[2] == 1 or self.process.subgroup == 1:
+            return _NOTHING, _NOTHING
+        # Only parts measured in every variable can be adjusted for the others.
+        whole = np.isfinite(chunk).all(axis=3, keepdims=True)
+        parts = np.where(whole, chunk, np.nan)
+        deviations = np.nan_to_num((parts - subgroup_means(parts)[0][:, :, None]) / self.process.sigma)
+        squares = np.minimum((deviations @ self.design.to_inside) ** 2, 12.0).sum(axis=2)
+        return squares, np.maximum(whole.sum(axis=2) - 1.0, 0) + np.zeros_like(squares)
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder / "bank.npz", self.design._asdict())
+
+    @classmethod
+    def load(cls, folder: Path, process: Process) -> Self:
+        return cls(process, Design(**load_arrays(folder / "bank.npz")))

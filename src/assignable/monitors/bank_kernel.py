@@ -1,0 +1,126 @@
+"""The likelihood bank's recursions."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.compiled import kernel
+
+LEVELS = 6  # Shifts of 1, 2 and 4 steps, up and down.
+WAVE_MEMORY = 0.9
+FREQUENCIES = np.concatenate([np.linspace(0.22, 1.6, 11), np.linspace(1.8, math.pi, 5)])
+SMOOTHING = 0.1
+CEILING = 100.0
+# A fall this far from its peak, in log likelihood, shows that a fault has gone: all evidence is dropped.
+RECOVERY = 14.0
+_TOP = math.exp(CEILING)
+_MOST_SPREAD_GAIN = 3.0
+
+# Rows of the table of constants, which has one column per channel.
+TABLE_ROWS = 8
+CLIP, CENTRE, LEVEL_SCALE, STEP, TAIL, TAIL_SCALE, SHARE, USUAL_SPREAD = range(TABLE_ROWS)
+# Positions in the vector of weights.
+W_LEVEL, W_SPREAD, W_WAVE, W_SPIKE, W_ANY_LEVEL, W_ANY_SPREAD, SPREAD_RATIO, ANY_FIT, ANY_USUAL = range(9)
+
+
+@kernel
+def likelihood_bank(
+    channels: Array,
+    white: Array,
+    inside: Array,
+    parts: Array,
+    table: Array,
+    white_table: Array,
+    wave_gain: Array,
+    weights: Array,
+    sums: Array,
+    waves: Array,
+    smooth: Array,
+    peaks: Array,
+    scores: Array,
+) -> None:
+    """Advance the state (sums, waves, smooth, peaks) over the rows, and write log(weighted ratios).
+
+    `sums` holds Shiryaev-Roberts statistics, R <- (R + 1) * likelihood ratio: per channel six for level and
+    one for spread, then one for the spread of all. `waves` and `smooth` hold exponentially weighted sums.
+    `inside` is each channel's sum of squares within the subgroup, on `parts` degrees of freedom.
+    """
+    count, p = channels.shape[2], white.shape[2]
+    cos, sin = WAVE_MEMORY * np.cos(FREQUENCIES), WAVE_MEMORY * np.sin(FREQUENCIES)
+    cost = np.empty((3, count))
+    for size in range(3):
+        for c in range(count):
+            cost[size, c] = math.exp(-((table[STEP, c] * 2.0**size) ** 2) / 2)
+    ratio, fit = weights[SPREAD_RATIO], weights[ANY_FIT]
+    all_gain, all_cost = (1 - 1 / ratio) / 2, p * math.log(ratio) / 2
+    all_cost = max(all_cost, all_gain * weights[ANY_USUAL])
+    any_gain, any_cost = fit * (2 - SMOOTHING) / SMOOTHING / 2, -p * math.log(1 - fit) / 2
+    for run in range(channels.shape[0]):
+        r, z, peak = sums[run], smooth[run], peaks[run]
+        real, imaginary = waves[run, 0], waves[run, 1]
+        for t in range(channels.shape[1]):
+            lasting = passing = sudden = 0.0
+            for c in range(count):
+                value, share, at = channels[run, t, c], table[SHARE, c], c * (LEVELS + 1)
+                if value != value:
+                    for i in range(LEVELS):
+                        lasting += share * weights[W_LEVEL] * r[at + i]
+                    lasting += share * weights[W_SPREAD] * r[at + LEVELS]
+                    continue
+                if abs(value) > 2.5:
+                    tail = table[TAIL, c]
+                    surprise = tail / 2 * math.log1p((value / table[TAIL_SCALE, c]) ** 2 / tail)
+                    sudden += share * math.exp(min(surprise, CEILING))
+                value = min(max(value, -table[CLIP, c]), table[CLIP, c]) - table[CENTRE, c]
+                up = math.exp(table[STEP, c] * value * table[LEVEL_SCALE, c])
+                down, level = 1 / up, 0.0
+                for size in range(3):
+                    r[at + size] = (r[at + size] + 1) * up * cost[size, c]
+                    r[at + 3 + size] = (r[at + 3 + size] + 1) * down * cost[size, c]
+                    level += r[at + size] + r[at + 3 + size]
+                    up, down = up * up, down * down
+                lasting += share * weights[W_LEVEL] * level
+                if weights[W_SPREAD] > 0:
+                    squares, freedom = value * value, 1.0
+                    if inside.size:
+                        squares, freedom = squares + inside[run, t, c], 1 + parts[run, t, c]
+                    gain = 0.375 * squares - max(math.log(2.0), 0.375 * table[USUAL_SPREAD, c]) * freedom
+                    gain = min(gain, _MOST_SPREAD_GAIN * freedom, CEILING)
+                    r[at + LEVELS] = (r[at + LEVELS] + 1) * math.exp(gain)
+                    lasting += share * weights[W_SPREAD] * r[at + LEVELS]
+                if weights[W_WAVE] > 0:
+                    strongest = 0.0
+                    for f in range(len(cos)):
+                        x = cos[f] * real[c, f] - sin[f] * imaginary[c, f] + value
+                        y = sin[f] * real[c, f] + cos[f] * imaginary[c, f]
+                        real[c, f], imaginary[c, f] = x, y
+                        strongest = max(strongest, (x * x + y * y) * wave_gain[c, f])
+                    if strongest > 2.0:
+                        passing += share * weights[W_WAVE] * math.exp(min(strongest, CEILING))
+            if p > 1:
+                distance = squares = 0.0
+                for j in range(p):
+                    value = min(max(white[run, t, j], -white_table[CLIP, j]), white_table[CLIP, j])
+                    value -= white_table[CENTRE, j]
+                    z[j] += SMOOTHING * (value * white_table[LEVEL_SCALE, j] - z[j])
+                    distance += z[j] * z[j]
+                    squares += value * value / white_table[USUAL_SPREAD, j]
+                passing += weights[W_ANY_LEVEL] * math.exp(min(any_gain * distance - any_cost, CEILING))
+                if weights[W_ANY_SPREAD] > 0:
+                    r[-1] = (r[-1] + 1) * math.exp(min(all_gain * squares - all_cost, _MOST_SPREAD_GAIN))
+                    lasting += weights[W_ANY_SPREAD] * r[-1]
+            if lasting > _TOP:
+                for i in range(len(r)):
+                    r[i] *= _TOP / lasting
+                lasting = _TOP
+            peak[0], peak[1] = max(peak[0], lasting), max(peak[1], passing)
+            if lasting * math.exp(RECOVERY) < peak[0] > 1e7 and passing * passing < max(peak[1], 1e4):
+                r[:] = 0.0
+                z[:] = 0.0
+                waves[run] = 0.0
+                peak[:] = 0.0
+                lasting = passing = 0.0
+            scores[run, t] = min(math.log(1 + lasting + passing + weights[W_SPIKE] * sudden), CEILING)

@@ -1,0 +1,62 @@
+"""How far a channel may stray and still be in control."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.process.linalg import spectral_radius
+from assignable.process.model import Process
+
+# For a restless channel: the offset, and the variance ratio, of innovations that still count as usual.
+RESTLESS_LEVEL = 1.4
+RESTLESS_VARIANCE = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Tolerance:
+    """Per channel, in units of its innovations. `unrest` is 1 for a well-behaved channel."""
+
+    level: Array
+    variance: Array
+    unrest: Array
+
+
+def sampling_tolerance(process: Process) -> Tolerance:
+    """What the error in a baseline's mean and variance could pass off as a lasting fault."""
+    ones = np.ones(process.directions.shape[1])
+    if not process.rows:
+        return Tolerance(0 * ones, ones, ones)
+    errors = 2.0 + 0.4 * np.log(len(process.names))
+    level = errors / np.sqrt(process.rows)
+    return Tolerance(level * ones, (1 + errors * np.sqrt(2 / process.freedom) + level**2 / 4) * ones, ones)
+
+
+def plant_tolerance(process: Process, level_power: Array) -> Tolerance:
+    """The sampling tolerance, widened where the baseline shows movement slower than it can measure.
+
+    A channel is restless if its variable has a long memory, or if its residuals still have slow power
+    (`level_power` well above 1). All are, if one variable in eight wanders: what moves that one moves the
+    others too. A gauge too coarse to show the noise is trusted to a third of its step.
+    """
+    base, p = sampling_tolerance(process), len(process.names)
+    if not process.rows:
+        return base
+    own = np.einsum("kjj->jk", process.ar)
+    memory = np.array([spectral_radius(lags[:, None, None]) for lags in own])
+    # A single lag is the textbook case, which the model describes well.
+    slow = np.clip((memory - 0.775) / 0.05, 0, 1) * ((np.abs(own[:, 1:]).sum(axis=1) > 0.1) | (memory > 0.97))
+    plant = np.clip((len(process.health.wandering) / p - 0.05) / 0.075, 0, 1)
+    restless = np.maximum(np.maximum(slow, plant), np.clip(level_power[:p] - 1.5, 0, 1))
+    step = (
+        process.steps * (process.steps > 1.5) * (1 - own.sum(axis=1)) / np.sqrt(np.diag(process.innovation))
+    )
+    level = np.maximum(RESTLESS_LEVEL * restless, np.minimum(step / 3, RESTLESS_LEVEL))
+    variance = 1 + (RESTLESS_VARIANCE - 1) * np.maximum(restless, step > 0)
+    if p > 1:
+        level, variance = np.append(level, level.max()), np.append(variance, variance.max())
+    return Tolerance(
+        np.hypot(level, base.level), np.maximum(variance, base.variance), np.maximum(variance / 1.85, 1)
+    )

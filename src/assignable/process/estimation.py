@@ -1,0 +1,211 @@
+"""Estimating a Process from a baseline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.errors import InputError
+from assignable.process.dependence import WANDERING, choose_recipe, fit_dynamics, held_out_residuals
+from assignable.process.health import BaselineHealth
+from assignable.process.innovations import subgroup_means
+from assignable.process.linalg import power
+from assignable.process.model import Process
+from assignable.process.screening import dither, find_ties, gauge_steps, surprising_rows, unstable_stretch
+from assignable.process.tails import wild_rows
+
+FEWEST_ROWS = 8
+_MOST_STRETCHES = 4
+_MOST_RESIDUAL_ROWS = 20_000
+_MOST_RESIDUAL_VALUES = 1_000_000
+
+
+def estimate(
+    values: Array, names: Sequence[str], keep: Iterable[int] = (), exclude: Iterable[int] = ()
+) -> Process:
+    """The in-control model of a baseline of shape (time, subgroup, variables).
+
+    Outliers and unstable stretches are set aside and listed in `health`, except rows in `keep`.
+    Rows in `exclude` are never used. Both count from 1.
+    """
+    kept, excluded = _row_mask(keep, len(values), "keep"), _row_mask(exclude, len(values), "exclude")
+    if (kept & excluded).any():
+        raise InputError(f"Row {np.argmax(kept & excluded) + 1} is both kept and excluded.")
+    values = np.where(excluded[:, None, None], np.nan, values)
+    filled = np.isfinite(values).any(axis=1)
+    enough = filled.sum(axis=0) >= FEWEST_ROWS
+    if not enough.any():
+        raise InputError(
+            f"A baseline needs at least {FEWEST_ROWS} rows (or subgroups) with values; "
+            f"this one has {filled.sum(axis=0).max()}."
+        )
+    present = [name for name, ok in zip(names, enough, strict=True) if ok]
+    ties = tuple(find_ties(values[..., enough].reshape(-1, len(present)), present))
+    active = [name for name in present if name not in {tie.name for tie in ties}]
+    if not active:
+        raise InputError(f"Nothing varies in the baseline: {', '.join(present)} stays constant.")
+    values = values[..., [list(names).index(name) for name in active]]
+    outliers, stretches = _screen(values, kept)
+    values[outliers] = np.nan
+    for start, stop, _ in stretches:
+        values[start:stop][~kept[start:stop]] = np.nan
+    process = _fit(values, tuple(active))
+    health = replace(
+        process.health,
+        rows=len(values),
+        outliers=tuple((np.flatnonzero(outliers) + 1).tolist()),
+        unstable=tuple((start + 1, stop, active[j]) for start, stop, j in sorted(stretches)),
+        excluded=tuple((np.flatnonzero(excluded) + 1).tolist()),
+        constant=tuple(tie.name for tie in ties if tie.source is None),
+        copies=tuple((tie.name, tie.source) for tie in ties if tie.source is not None),
+        empty=tuple(name for name in names if name not in present),
+    )
+    return replace(process, ties=ties, health=health)
+
+
+def _row_mask(rows: Iterable[int], length: int, purpose: str) -> Array:
+    mask = np.zeros(length, dtype=bool)
+    for row in rows:
+        if not (isinstance(row, int | np.integer) and 1 <= row <= length):
+            raise InputError(f"Cannot {purpose} row {row}: the baseline has rows 1 to {length}.")
+        mask[row - 1] = True
+    return mask
+
+
+def _screen(values: Array, kept: Array) -> tuple[Array, list[tuple[int, int, int]]]:
+    """Outlying rows, and unstable stretches as (start, stop, variable)."""
+    means = subgroup_means(values)[0]
+    series = dither((means - np.nanmean(means, axis=0)) / np.nanstd(values, axis=(0, 1)))
+    whole, outliers = series.copy(), np.zeros(len(series), dtype=bool)
+    stretches: list[tuple[int, int, int]] = []
+
+    def set_aside(rows: Array) -> bool:
+        """Take rows out of the series, unless too little of some variable would be left."""
+        left = np.where((rows & ~kept)[:, None], np.nan, series)
+        counts, raw = np.isfinite(left).sum(axis=0), np.where(np.isnan(left), np.nan, means)
+        if (
+            not (rows & ~kept).any()
+            or (counts < np.maximum(np.isfinite(whole).sum(axis=0) / 2, FEWEST_ROWS)).any()
+        ):
+            return False
+        if (np.nanmax(raw, axis=0) == np.nanmin(raw, axis=0)).any():
+            return False
+        series[:] = left
+        return True
+
+    while len(stretches) < _MOST_STRETCHES and (stretch := unstable_stretch(series)):
+        rows = np.arange(len(series))
+        if not set_aside((rows >= stretch[0]) & (rows < stretch[1])):
+            break
+        stretches.append(stretch)
+    wild = wild_rows(series)
+    if values.shape[1] > 1:
+        parts = np.where(np.isnan(series)[:, None], np.nan, values).reshape(-1, values.shape[2])
+        wild |= wild_rows(dither(parts / np.nanstd(parts, axis=0))).reshape(len(values), -1).any(axis=1)
+    if set_aside(wild):
+        outliers |= wild
+    series = (series - np.nanmean(series, axis=0)) / np.nanstd(series, axis=0)
+    wild = surprising_rows(series, fit_dynamics(series, choose_recipe(series)))
+    if set_aside(wild):
+        outliers |= wild
+    return outliers & ~kept, stretches
+
+
+def _fit(values: Array, names: tuple[str, ...]) -> Process:
+    p = len(names)
+    means, counts = subgroup_means(values)
+    used = np.isfinite(means).any(axis=1)
+    size = 1 if values.shape[1] == 1 else int(np.median(counts[used].max(axis=1)) + 0.5)
+    mean, sigma = np.nanmean(values, axis=(0, 1)), np.nanstd(values, axis=(0, 1), ddof=1)
+    series = (means - mean) / sigma * np.sqrt(np.minimum(counts / size, 1))
+    recipe = choose_recipe(series)
+    model = fit_dynamics(series, recipe)
+    own = fit_dynamics(series, replace(recipe, crossed=0)).ar
+    pool = _pool(series, held_out_residuals(series, recipe))
+    parts = ((values - mean) / sigma).reshape(-1, p)
+    correlation = _scatter(parts, recipe.shrinkage)
+    rows = int(np.median(np.isfinite(means).sum(axis=0)))
+    health = BaselineHealth(
+        used=int(used.sum()),
+        wandering=tuple(name for j, name in enumerate(names) if own[:, j, j].sum() > WANDERING - 1e-4),
+        dependence=str(recipe),
+        estimator="sample standard deviation of the baseline's measurements",
+        shrinkage=recipe.shrinkage,
+    )
+    process = Process(
+        names, mean, correlation * np.outer(sigma, sigma), model.ar, model.innovation, correlation, pool,
+        steps=gauge_steps(series), subgroup=size, block=_block_length(pool), rows=rows, freedom=max(rows - 1 - recipe.order, 4), health=health,
+    )  # fmt: skip
+    return process if size == 1 else _with_subgroups(process, (values - means[:, None]) / sigma, counts)
+
+
+def _scatter(centred: Array, shrinkage: float) -> Array:
+    """The correlation of centred rows with blanks, kept positive definite."""
+    filled = np.nan_to_num(centred)
+    filled /= np.maximum(np.linalg.norm(filled, axis=0), 1e-300)
+    shrinkage = max(shrinkage if len(filled) < 10 * filled.shape[1] else 0.0, 1e-9)
+    scatter = (1 - shrinkage) * filled.T @ filled
+    np.fill_diagonal(scatter, 1.0)
+    return scatter
+
+
+def _with_subgroups(process: Process, deviations: Array, counts: Array) -> Process:
+    """Add the variation inside subgroups. If it explains the variation between them, pool the two."""
+    p, size = len(process.names), process.subgroup
+    freedom = np.maximum(np.maximum(counts - 1, 0).sum(axis=0), 1)
+    # A variable that is measured once per subgroup has no spread inside it.
+    spread = np.sqrt(np.maximum(np.nansum(deviations**2, axis=(0, 1)) / freedom, 1e-12))
+    within = _scatter(
+        deviations.reshape(-1, p), max(p / freedom.max(), 0.01) ** 0.5 / 2 if freedom.max() > p else 0.7
+    )
+    within *= np.outer(spread, spread)
+    whiten = power(within, -0.5)
+    full = deviations[(counts == size).all(axis=1)][: _MOST_RESIDUAL_VALUES // (size * p)]
+    parts = (
+        full[np.isfinite(full)].reshape(-1, size, p) @ whiten if _aligned(full) else np.zeros((0, size, p))
+    )
+    process = replace(process, within=within, parts=parts)
+    ratios = np.linalg.eigvalsh(whiten @ process.innovation @ whiten * size)
+    chance = np.sqrt(p / process.rows) + np.sqrt(p / freedom.min()) / 2 + 0.5 / np.sqrt(process.rows)
+    if process.order or ratios[-1] > (1 + chance) ** 2 or ratios[0] < max(1 - chance, 0) ** 2 / 2:
+        return process
+    return replace(
+        process,
+        innovation=process.correlation / size,
+        residuals=process.residuals / _rms(process.residuals),
+        freedom=int(freedom.min()) + process.rows - 1,
+    )
+
+
+def _rms(residuals: Array) -> Array:
+    return np.sqrt(np.mean(residuals**2, axis=0))
+
+
+def _aligned(subgroups: Array) -> bool:
+    """Whether each part is either measured in all variables or absent."""
+    seen = np.isfinite(subgroups)
+    return bool((seen == seen[..., :1]).all())
+
+
+def _pool(series: Array, residuals: Array) -> Array:
+    """The residuals to resample: the latest rows, with noise in place of blanks."""
+    rows = np.flatnonzero(np.isfinite(residuals).all(axis=1))
+    rows = rows[-min(_MOST_RESIDUAL_ROWS, _MOST_RESIDUAL_VALUES // series.shape[1]) :]
+    noise = np.random.default_rng(0).standard_normal((len(rows), series.shape[1]))
+    return np.where(np.isnan(series[rows]), noise, residuals[rows])
+
+
+def _block_length(pool: Array) -> int:
+    """1 if the residuals look independent; else long enough to carry their runs and bursts along."""
+    rows = len(pool)
+    if rows < 100:
+        return 1
+    clipped = np.clip(pool, -3, 3)
+    both = np.hstack([clipped, np.abs(clipped), np.abs(clipped).mean(axis=1, keepdims=True)])
+    both = (both - both.mean(axis=0)) / np.maximum(both.std(axis=0), 1e-12)
+    lags = np.array([np.mean(both[k:] * both[:-k], axis=0) for k in range(1, 11)])
+    ljung_box = rows * (lags**2).sum(axis=0)
+    return int(min(np.sqrt(rows), 40)) if ljung_box.max() > 28 + 2.7 * np.log(len(ljung_box)) else 1
