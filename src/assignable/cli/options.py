@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import csv
 import math
+import re
 import sys
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -36,6 +37,17 @@ def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"needs a whole number of at least 0, not {text!r}")
     return int(text)
+
+
+def row_list(text: str) -> list[int]:
+    """'4,9-11' as [4, 9, 10, 11]."""
+    from assignable.tables.limits import MAX_ROWS
+
+    spans = [re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", part) for part in text.split(",")]
+    rows = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans]
+    if not all(span and span[0] >= 1 for span in rows) or sum(map(len, rows)) > MAX_ROWS:
+        raise argparse.ArgumentTypeError(f"needs rows counted from 1, such as 4,9-11, not {text!r}")
+    return sorted(set().union(*rows))
 
 
 def number(text: str) -> float:
@@ -91,10 +103,11 @@ def add_baseline_options(parser: argparse.ArgumentParser, required: bool = False
     return group
 
 
-def add_arl0_option(parser: Any, default: float | None = 370) -> None:
-    usual = "" if default is None else f" (default {default:g})"
+def add_arl0_option(parser: Any, default: float | None = 370, usual: float | None = None) -> None:
+    """`usual` is the default to show in the help, where a command has to know whether one was given."""
+    shown = f" (default {default or usual:g})" if default or usual else ""
     parser.add_argument(
-        "--arl0", metavar="N", type=number, default=default, help=f"mean rows between false alarms{usual}"
+        "--arl0", metavar="N", type=number, default=default, help=f"mean rows between false alarms{shown}"
     )
 
 

@@ -1,0 +1,224 @@
+"""CSV, TSV and their kin. The first rows show how the file is written; Arrow then parses all of it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import zip_longest
+
+import pyarrow as pa
+import pyarrow.csv
+
+from assignable.errors import InputError
+from assignable.tables.formats.arrow import arrow_sheet
+from assignable.tables.formats.header import HEAD_ROWS, Header, find_header
+from assignable.tables.limits import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_VARIABLES,
+    check_limit,
+    check_shape,
+    check_variables,
+)
+from assignable.tables.names import counted, quoted, rows_named
+from assignable.tables.numbers import MISSING, Reading, is_missing, proven_mark, reading
+from assignable.tables.sheet import Sheet, kind_of
+from assignable.tables.table import Layout
+
+_HEAD_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 22
+_LABEL_COLUMNS = 20  # more columns of numbers than this are never all counters and flags
+_ISO_WITHOUT_OFFSET = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?")
+
+
+def read_delimited(content: bytes, layout: Layout, monitor_all: bool) -> Sheet:
+    """`content` is UTF-8. `monitor_all` says that every column of numbers is to be a variable."""
+    if b"\r\r\n" in content[:_HEAD_BYTES]:  # Python's csv module writes these on Windows unless told not to.
+        content = content.replace(b"\r\r\n", b"\n")
+    line_count = content.count(b"\n" if b"\n" in content[:_HEAD_BYTES] else b"\r")
+    if line_count > MAX_ROWS + HEAD_ROWS:  # Nearer to the limit, the rows are counted once parsed.
+        check_shape(line_count - 1, 1)
+    lines = _first_lines(content, layout)
+    declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
+    delimiter = layout.delimiter or (declared[1] if declared else _find_delimiter(lines, layout))
+    rows, ends = _first_rows(lines, delimiter)
+    if declared:
+        rows[0] = []
+    width = max(map(len, rows), default=0)
+    check_limit(width, MAX_COLUMNS, "columns")
+    header = find_header(rows, layout)
+    check_shape(min(line_count, MAX_ROWS), len(header.names))
+
+    sample = [row for row in rows[header.first_data_row :] if row]
+    columns = list(zip_longest(*sample, fillvalue=""))[: len(header.names)]
+    readings = [[each for cell in column if (each := reading(cell))] for column in columns]
+    measured = sum(map(bool, readings))
+    if monitor_all and measured > MAX_VARIABLES + _LABEL_COLUMNS:
+        check_variables(measured)
+    decimal = layout.decimal or _usual_mark(columns, readings, delimiter)
+    as_text = [at for at, column in enumerate(columns) if _needs_care(column, readings[at], layout)]
+
+    start = ends[header.first_data_row - 1] if header.first_data_row else 0
+    body = memoryview(content)[start : _end_of_data(content, delimiter)]
+    if not len(body):
+        raise InputError("it has names but no rows of data.")
+    table, notes = _parse(body, content, header, delimiter, _conversion(as_text, decimal, layout))
+    sheet = arrow_sheet(table.rename_columns(list(header.names)))
+    return replace(sheet, notes=header.notes + notes, decimal=decimal)
+
+
+def _first_lines(content: bytes, layout: Layout) -> list[str]:
+    head = content[:_HEAD_BYTES].splitlines(keepends=True)
+    if len(content) > _HEAD_BYTES:
+        head.pop()  # It may be cut short.
+        if not head:
+            raise InputError(f"its first line is over the limit of {_HEAD_BYTES:,} bytes.")
+    return [line.decode() for line in head[: HEAD_ROWS + (layout.header_row or 0)]]
+
+
+def _reader(lines: Iterator[str] | list[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    try:
+        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    except csv.Error as error:
+        raise InputError(f"a quotation mark is not closed, or a cell is too long ({error}).") from error
+
+
+def _first_rows(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
+    """The rows in these lines, and the byte at which each ends. A quoted name may span lines."""
+    position = 0
+
+    def counting() -> Iterator[str]:
+        nonlocal position
+        for line in lines:
+            position += len(line.encode())
+            yield line
+
+    parsed = [(row, position) for row in _reader(counting(), delimiter)]
+    return [row for row, _ in parsed], [end for _, end in parsed]
+
+
+def _find_delimiter(lines: list[str], layout: Layout) -> str:
+    """A comma comes last, since it may be a decimal mark."""
+    filled = [line for line in lines if line.strip()]
+    for delimiter in "\t;|, ":
+        rows = list(_reader(filled, delimiter))
+        body = [row for row in rows if any(kind_of(cell) == "number" for cell in row)] or rows
+        widths = Counter(len(row) for row in body[len(body) // 2 :])
+        if 2 * widths[1] >= widths.total():
+            continue
+        if delimiter in ", " and all(reading(delimiter.join(row)) for row in body if row is not rows[0]):
+            # Each line is a number as it stands, such as 7,94: only a header can show two columns.
+            names = [row for row in rows[: rows.index(body[0])] if row] if body is not rows else rows[:1]
+            if not names and layout.decimal is None and delimiter == ",":
+                raise InputError(
+                    f"{quoted(filled[0].strip())} could be one number or two. "
+                    "Give --decimal , or --delimiter ,"
+                )
+            if not names or len(names[-1]) == 1 or layout.decimal == delimiter:
+                break
+        if delimiter != " " or all(kind_of(cell) != "text" for cell in body[-1]):
+            return delimiter
+    return "\t"
+
+
+def _usual_mark(columns: list[tuple[str, ...]], readings: list[list[Reading]], delimiter: str) -> str | None:
+    numbers = [each for column in readings for each in column]
+    marked = {
+        mark for column in columns for cell in column for mark in ".," if mark in cell and reading(cell)
+    }
+    if delimiter == "," and "." in marked and not any(each.mark == "," and each.comma for each in numbers):
+        return "."
+    # Files use semicolons because their commas are decimal marks.
+    return proven_mark(numbers) or ("," if delimiter == ";" and marked == {","} else None)
+
+
+def _needs_care(column: tuple[str, ...], readings: list[Reading], layout: Layout) -> bool:
+    """Whether Arrow might misread a column, so that it has to hand over the text."""
+    cells = [cell for cell in column if not is_missing(cell, layout.missing)]
+    if not readings:
+        return not all(map(_ISO_WITHOUT_OFFSET.fullmatch, cells))
+    unsure = sum(each.ambiguous for each in readings)
+    return 0 < unsure < len(readings) and proven_mark(readings) is None
+
+
+def _conversion(as_text: list[int], decimal: str | None, layout: Layout) -> pa.csv.ConvertOptions:
+    spellings = {case(word) for word in MISSING for case in (str.lower, str.upper, str.title)}
+    return pa.csv.ConvertOptions(
+        column_types={str(position): pa.string() for position in as_text},
+        null_values=[*spellings, "NaN", *layout.missing],
+        true_values=[],
+        false_values=[],
+        decimal_point=decimal or ".",
+    )
+
+
+def _end_of_data(content: bytes, delimiter: str) -> int:
+    """Spreadsheets leave empty rows after the last one that holds anything."""
+    end, filler = len(content), b" \t\r\n\x1a" + delimiter.encode()
+    while end and not (kept := content[max(end - _HEAD_BYTES, 0) : end].rstrip(filler)):
+        end = max(end - _HEAD_BYTES, 0)
+    if not end:
+        return 0
+    line_end = re.compile(rb"[\r\n\x1a]|\Z").search(content, max(end - _HEAD_BYTES, 0) + len(kept))
+    return line_end.start() if line_end else end
+
+
+def _parse(
+    body: memoryview, content: bytes, header: Header, delimiter: str, conversion: pa.csv.ConvertOptions
+) -> tuple[pa.Table, tuple[str, ...]]:
+    width, has_quotes = len(header.names), b'"' in content
+
+    def parse(text: memoryview | bytes) -> pa.Table:
+        return pa.csv.read_csv(
+            pa.BufferReader(text),
+            pa.csv.ReadOptions(column_names=[str(at) for at in range(width)], block_size=_BLOCK_BYTES),
+            # In a file of one column, an empty line is a blank cell.
+            pa.csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=has_quotes, ignore_empty_lines=width > 1
+            ),
+            conversion,
+        )
+
+    # Arrow lets a quotation mark that is never closed swallow the rest of the file.
+    regular = delimiter != " " and not (has_quotes and (content.count(b'"') % 2 or _spaced(body, delimiter)))
+    if regular:
+        with suppress(pa.ArrowInvalid):
+            return parse(body), ()
+    squared, notes = _square(body, width, delimiter)
+    try:
+        return parse(squared), notes
+    except pa.ArrowInvalid as error:
+        raise InputError(f"it cannot be read as a table: {error}") from error
+
+
+def _spaced(body: memoryview, delimiter: str) -> bool:
+    """Arrow takes a quotation mark after a space as part of the cell."""
+    return f'{delimiter} "'.encode() in bytes(body[:_HEAD_BYTES])
+
+
+def _square(body: memoryview, width: int, delimiter: str) -> tuple[bytes, tuple[str, ...]]:
+    """The same rows, each with one cell for every name."""
+    squared = io.StringIO()
+    writer = csv.writer(squared, delimiter=delimiter)
+    rows = _reader(io.StringIO(str(body, "utf-8"), newline=""), delimiter, strict=True)
+    if width > 1:
+        rows = (row for row in rows if len(row) > 1 or (row and row[0].strip() and row[0][0] != "#"))
+    short = []
+    for at, row in enumerate(rows):
+        if any(cell.strip() for cell in row[width:]):
+            raise InputError(
+                f"row {at + 1} has {len(row)} cells under {counted(width, 'name')}. "
+                f"Quote any cell that holds {delimiter!r}, or give --delimiter or --header-row."
+            )
+        if len(row) < width and any(kind_of(cell) in ("number", "time") for cell in row):
+            short.append(at)
+        writer.writerow(row[:width] + [""] * (width - len(row)))
+    note = f"Fewer cells than names in {rows_named(short)}: the last columns are taken as blank there."
+    return squared.getvalue().encode(), (note,) if short else ()

@@ -1,0 +1,144 @@
+"""Finds the row of names among the first rows of a text file or a worksheet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from assignable.errors import InputError
+from assignable.tables.margins import is_prose
+from assignable.tables.names import counted, numbered
+from assignable.tables.numbers import UNIT, is_missing, reading
+from assignable.tables.sheet import Kind, column_name, kind_of
+from assignable.tables.table import Layout
+
+HEAD_ROWS = 150
+
+Row = Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: tuple[str, ...]
+    first_data_row: int  # counted from 0 in the rows that were given
+    notes: tuple[str, ...] = ()
+
+
+def is_empty(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def find_header(rows: Sequence[Row], layout: Layout) -> Header:
+    """`rows` are a file's first HEAD_ROWS rows, after any that `layout.header_row` passes over."""
+    filled = [at for at, row in enumerate(rows) if not all(map(is_empty, row))]
+    if not filled or (layout.header_row or 0) > len(rows):
+        raise InputError("it is empty." if not filled else f"it has no line {layout.header_row}.")
+    if layout.header_row is not None:
+        at = layout.header_row - 1 if layout.header_row else None
+        first_data_row = filled[0]
+    else:
+        at, first_data_row = _Head(rows, layout).locate()
+    if at is None:
+        names = numbered(max(len(row) for row in rows[first_data_row:]))
+        note = "No row holds names, so the columns are called x1, x2, ... If one does, give --header-row."
+        return Header(names, first_data_row, (*_above(filled, first_data_row), note))
+    notes, first_data_row = _above(filled, at), at + 1
+    if at + 1 < len(rows) and _is_units(rows[at + 1]):
+        notes, first_data_row = (*notes, "Passed over the row of units under the names."), at + 2
+    names = tuple(column_name(cell, position) for position, cell in enumerate(rows[at]))
+    return Header(names, first_data_row, notes)
+
+
+def _above(filled: list[int], top: int) -> tuple[str, ...]:
+    lines = sum(at < top for at in filled)
+    return (f"Passed over {counted(lines, 'line')} above the table.",) if lines else ()
+
+
+def _is_units(row: Row) -> bool:
+    cells = [str(cell).strip() for cell in row if not is_missing(cell)]
+    units = sum(bool(UNIT.fullmatch(cell) or re.fullmatch(r"[(\[].*[)\]]", cell)) for cell in cells)
+    return 2 * units >= len(cells) > 0 and all(kind_of(cell) == "text" for cell in cells)
+
+
+class _Head:
+    """Judges the top rows against the lower ones, which are surely data."""
+
+    def __init__(self, rows: Sequence[Row], layout: Layout) -> None:
+        self.rows = rows
+        width = max(map(len, rows))
+        self.kinds: list[list[Kind]] = [
+            [kind_of(cell, layout.missing) for cell in row] + ["blank"] * (width - len(row)) for row in rows
+        ]
+        with_values = [kinds for kinds in self.kinds if "number" in kinds]
+        body = list(zip(*with_values[len(with_values) // 2 :], strict=True))
+        self.used = sum(kinds.count("blank") < len(kinds) for kinds in body)
+        self.value_columns = [
+            position
+            for position, kinds in enumerate(body)
+            if kinds.count("number") + kinds.count("time") > kinds.count("text")
+        ]
+
+    def locate(self) -> tuple[int | None, int]:
+        """The row of names, if any, and the first row that is clearly data."""
+        everywhere = range(len(self.rows))
+        named = [at for at in everywhere if self._could_name(at)]
+        start = next((at for at in everywhere if self._is_data(at) and at not in named), None)
+        if start is None:
+            return max(everywhere, key=self._filled), 0
+        # A block of settings above the table, such as "Nominal,7.94", can look like data.
+        for at in named:
+            apart = start < at < len(self.rows) / 2 and not self._filled(at - 1) and self.used > 1
+            if apart and self._is_data(at + 1) and self.rows[at] not in self.rows[:at]:
+                return at, at + 1
+        above = [at for at in named if at < start]
+        if not above:
+            return None, start
+        block = [above.pop()]
+        while above and above[-1] == block[0] - 1:
+            block.insert(0, above.pop())
+        return self._best_of(block), start
+
+    def _best_of(self, block: list[int]) -> int:
+        """Of adjacent rows of words, the upper ones are titles and the lower ones units or stray words."""
+        titled = [at for at in block if is_prose(next(c for c in self.rows[at] if not is_empty(c)))]
+        first, *lower = [at for at in block if at not in titled or self.used > 2] or block[-1:]
+        best = first
+        for at in lower:
+            cells = [cell for cell in self.rows[at] if not is_empty(cell)]
+            if _is_units(self.rows[at]) or len(set(cells)) < len(cells):
+                break
+            gain = self._filled(at) - self._filled(best)
+            if gain > 0 or (gain == 0 and len(self.value_columns) > 1):
+                best = at
+        return best
+
+    def _filled(self, at: int) -> int:
+        return sum(not is_empty(cell) for cell in self.rows[at])
+
+    def _values(self, at: int) -> list[Kind]:
+        return [self.kinds[at][position] for position in self.value_columns]
+
+    def _is_data(self, at: int) -> bool:
+        kinds = self._values(at) if at < len(self.rows) else []
+        return "number" in kinds and "text" not in kinds and 2 * kinds.count("blank") <= len(kinds)
+
+    def _could_name(self, at: int) -> bool:
+        kinds, row = self._values(at), self.rows[at]
+        # A header may lack its first name, as over an index; a title lacks all the others.
+        spans = 2 * self._filled(at) > self.used or (self._filled(at) == 1 and self.kinds[at][0] == "blank")
+        if not (spans and "text" in self.kinds[at]):
+            return False
+        places = [
+            position for position, kind in zip(self.value_columns, kinds, strict=True) if kind == "number"
+        ]
+        numbers = [each.value(".") for position in places if (each := reading(row[position]))]
+        if not numbers:
+            return "text" in kinds and "time" not in kinds
+        # Headings may be numbers that count up, as in "sample,1,2,3,4,5".
+        steps = {second - first for first, second in pairwise(numbers)}
+        return steps == {1} and (
+            "text" in kinds or (numbers[0] in (0, 1) and not any(map(self._is_data, range(at))))
+        )

@@ -1,0 +1,112 @@
+"""Arranges rows of measurements (rows, variables) as subgroups (time, subgroup, variables)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.errors import InputError
+from assignable.tables.limits import MAX_CELLS, check_limit
+from assignable.tables.names import listed, quoted, rows_named
+from assignable.tables.sheet import blanks
+
+_NUMBERED = re.compile(r"(.*?)(?:[\s_.-]+t|[\s_.#(\[-]*)(\d{1,9})[)\]]?")
+# Short subgroups are padded to the longest. Beyond a small table, that may multiply its size only so far.
+_FREE_CELLS = 1_000_000
+_MOST_PADDING = 10
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Subgroups as runs of rows. `order`, if any, first brings each subgroup's rows together."""
+
+    starts: Array
+    rows: int
+    order: Array | None = None
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.starts, append=self.rows)
+
+    @property
+    def first_rows(self) -> Array:
+        return self.starts if self.order is None else self.order[self.starts]
+
+    def arrange(self, values: Array) -> Array:
+        values = values if self.order is None else values[self.order]
+        sizes = self.sizes
+        shape = (len(sizes), int(sizes.max()), values.shape[1])
+        if sizes.min() == shape[1]:
+            return values.reshape(shape)
+        largest = f"Subgroup {sizes.argmax() + 1} has {shape[1]:,} rows: check --subgroup."
+        limit = min(MAX_CELLS, max(_FREE_CELLS, _MOST_PADDING * values.size))
+        check_limit(shape[0] * shape[1] * shape[2], limit, "cells once its subgroups are made equal", largest)
+        arranged = np.full(shape, np.nan)
+        arranged[np.arange(shape[1]) < sizes[:, None]] = values
+        return arranged
+
+    def notes(self, origin: str) -> list[str]:
+        sizes = self.sizes
+        usual = int(np.bincount(sizes).argmax()) if len(sizes) > 2 else int(sizes.max())
+        notes = [f"Took {len(sizes):,} subgroups of {usual} {origin}; a row in the results is a subgroup."]
+        if len(odd := np.flatnonzero(sizes != usual)):
+            which = rows_named(odd, "subgroup")
+            notes.append(f"Of another size than {usual}: {which} (of size {listed(sizes[odd].tolist(), 5)}).")
+        return notes
+
+
+def run_starts(labels: Array) -> Array:
+    """Where the label changes. A blank goes on with the label above it, as under a merged cell."""
+    filled = np.flatnonzero(~blanks(labels))
+    if not len(filled):
+        return filled
+    given = _comparable(labels[filled])
+    return filled[np.append(True, given[1:] != given[:-1])]
+
+
+def _comparable(labels: Array) -> Array:
+    if labels.dtype != object:
+        return labels
+    return np.array([str(label).strip().casefold() for label in labels], dtype=object)
+
+
+def by_size(rows: int, size: int) -> Grouping:
+    return Grouping(np.arange(0, rows, min(size, rows)), rows)
+
+
+def by_label(labels: Array, name: str) -> Grouping:
+    """A label that comes back later, such as a shift's, starts a new subgroup. But where no label ever
+    repeats in the next row (1, 2, 3, 1, 2, 3), the subgroups were stacked piece by piece."""
+    starts = run_starts(labels)
+    if not len(starts) or starts[0]:
+        raise InputError(f"row 1, column {quoted(name)}: it names no subgroup.")
+    if len(starts) == len(labels):
+        _, first, inverse = np.unique(_comparable(labels), return_index=True, return_inverse=True)
+        order = np.argsort(first[inverse], kind="stable")
+        return Grouping(run_starts(first[inverse][order]), len(labels), order)
+    return Grouping(starts, len(labels))
+
+
+def is_numbered(name: str) -> bool:
+    return bool(_NUMBERED.fullmatch(name))
+
+
+def across_columns(names: Sequence[str]) -> tuple[tuple[str, ...], Array]:
+    """The variables in columns such as a_1, a_2, b_1, b_2, and those columns' positions (repeat, variable).
+
+    Columns that are not numbered, such as left, middle and right, are repeats of one variable.
+    """
+    stems: dict[str, list[tuple[int, int]]] = {}
+    for position, name in enumerate(names):
+        if not (match := _NUMBERED.fullmatch(name)):
+            return ("value",), np.arange(len(names))[:, None]
+        stems.setdefault(match[1] or "value", []).append((int(match[2]), position))
+    if len({len(members) for members in stems.values()}) > 1:
+        counts = listed([f"{len(members)} of {quoted(stem)}" for stem, members in stems.items()])
+        raise InputError(f"each variable needs as many columns, but there are {counts}. Give --columns.")
+    positions = [[position for _, position in sorted(members)] for members in stems.values()]
+    return tuple(stems), np.array(positions).T
