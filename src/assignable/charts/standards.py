@@ -1,0 +1,115 @@
+"""The in-control values that a chart is drawn against: given, or estimated as the textbooks do.
+
+Unlike `process.estimation`, nothing is set aside or shrunk unasked, so that results match other SPC tools.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assignable.arrays import Array
+from assignable.charts import subgroups
+from assignable.charts.base import Chart
+from assignable.charts.covariance import Redundant, is_constant, moments, redundant_columns
+from assignable.charts.sigma import ESTIMATORS, estimate_sigma
+from assignable.errors import InputError
+from assignable.process.model import Process
+
+
+@dataclass(frozen=True, eq=False)
+class Standards:
+    """The process over the columns that are charted, how its spread was found, and the columns left out."""
+
+    process: Process
+    estimator: str
+    redundant: tuple[Redundant, ...] = ()
+
+
+def find_standards(
+    kind: type[Chart],
+    values: Array,
+    names: Sequence[str],
+    mean: ArrayLike | None = None,
+    covariance: ArrayLike | None = None,
+    estimator: str | None = None,
+) -> Standards:
+    """Estimate from baseline values (time, subgroup, variables) whatever is not given."""
+    size = usual_size(values)
+    if estimator is not None and (kind.multivariate or covariance is not None):
+        raise InputError("estimator applies to a chart of one variable whose sigma is not given.")
+    target = None if mean is None else _one_each(mean, names, "mean")
+    if covariance is not None:
+        if target is not None:
+            return Standards(Process.given(target, covariance, names, size), "given")
+        found = moments(values)
+        process = Process.given(found.mean, covariance, names, size)
+        return Standards(replace(process, rows=max(round(found.count / size), 1)), "given")
+    if kind.multivariate:
+        standards = _covariance_standards(values, names, size)
+    else:
+        usual = kind.usual_estimator if size > 1 or kind.reads == "subgroups" else "moving_range"
+        standards = _sigma_standards(values, names, size, estimator or usual)
+    if target is None:
+        return standards
+    target = target[np.isin(names, standards.process.names)]
+    return replace(standards, process=replace(standards.process, mean=target, rows=0))
+
+
+def variances(sigma: ArrayLike, names: Sequence[str]) -> Array:
+    """The covariance of independent variables with these standard deviations."""
+    spread = _one_each(sigma, names, "sigma")
+    if not (spread > 0).all():
+        raise InputError(f"sigma must be above 0, not {sigma!r}.")
+    return np.diag(spread**2)
+
+
+def usual_size(values: Array) -> int:
+    """The most common size among subgroups of two or more; 1 if there are none."""
+    if values.shape[1] == 1:
+        return 1
+    counts = np.bincount(subgroups.sizes(values).max(axis=1), minlength=2)
+    counts[:2] = 0
+    return len(counts) - 1 - int(counts[::-1].argmax()) if counts.any() else 1
+
+
+def _one_each(given: ArrayLike, names: Sequence[str], what: str) -> Array:
+    try:
+        return np.array(np.broadcast_to(np.asarray_chkfinite(given, dtype=float), len(names)))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} needs one number for each of {', '.join(names)}.") from error
+
+
+def _sigma_standards(values: Array, names: Sequence[str], size: int, estimator: str) -> Standards:
+    sigma, mean = estimate_sigma(values, estimator), float(np.nanmean(values))
+    if is_constant(mean, sigma):
+        raise InputError(
+            f"{names[0]} shows no variation in the baseline ({ESTIMATORS[estimator].meaning} is 0), "
+            "so it has no limits. Give sigma, another estimator or a longer baseline."
+        )
+    process = Process.given(mean, sigma**2, names, size)
+    rows = int(np.count_nonzero(subgroups.sizes(values)))
+    return Standards(replace(process, rows=rows, freedom=rows * size - 1), ESTIMATORS[estimator].meaning)
+
+
+def _covariance_standards(values: Array, names: Sequence[str], size: int) -> Standards:
+    found = moments(values if size > 1 else subgroups.means(values)[:, None])
+    varying = np.count_nonzero(~is_constant(found.mean, np.sqrt(np.diag(found.covariance))))
+    if not varying:
+        raise InputError(f"Nothing varies in the baseline: {', '.join(names)}.")
+    if (short := varying + (size == 1) - found.freedom) > 0:
+        raise InputError(
+            f"The covariance of {varying} variables needs at least {found.count + short} complete "
+            f"measurements in the baseline; it has {found.count}. Chart fewer columns, or use diagnose."
+        )
+    redundant = redundant_columns(values, names, found)
+    aside = {column.name for column in redundant}
+    kept = [j for j, name in enumerate(names) if name not in aside]
+    process = Process.given(
+        found.mean[kept], found.covariance[np.ix_(kept, kept)], [names[j] for j in kept], size
+    )
+    process = replace(process, rows=max(round(found.count / size), 1), freedom=found.freedom)
+    return Standards(process, "sample covariance" if size == 1 else "pooled within subgroups", redundant)

@@ -1,0 +1,135 @@
+"""`assignable chart`: a classical control chart."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from assignable.charts.registry import CHARTS
+from assignable.cli import options, output
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.chart_result import ChartResult
+
+_EXAMPLES = """\
+examples:
+  assignable chart individuals examples/tool_wear.csv --columns ID1 --baseline-rows 24 --plot id1.png
+  assignable chart t2 examples/tool_wear.csv --baseline-rows 24 --alpha 0.001 --json
+  assignable chart xbar today.csv --baseline last_month.csv --subgroup sample --rules nelson
+  assignable chart ewma fill.csv --mean 50 --sigma 2 --smoothing 0.1 --arl0 500
+"""
+_MOST_EVENTS = 25
+
+
+def _numbers(text: str) -> list[float]:
+    return [options.number(item) for item in options.name_list(text)]
+
+
+# Each is passed to `assignable.chart` under the same name, if it was given.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "exclude": {
+        "metavar": "ROWS",
+        "type": options.row_list,
+        "help": "baseline rows to leave out, as in 4,9-11",
+    },
+    "mean": {"metavar": "X", "type": _numbers, "help": "the known mean; one for each variable"},
+    "sigma": {
+        "metavar": "X",
+        "type": _numbers,
+        "help": "the known standard deviation of single measurements",
+    },
+    "estimator": {"metavar": "NAME", "help": "of sigma: moving_range, range, sd, pooled or overall"},
+    "alpha": {"metavar": "A", "type": options.number, "help": "the chance of a false alarm on one row"},
+    "limit": {"metavar": "L", "type": options.number, "help": "the textbook's L, h or H (3; 5 for cusum)"},
+    "rules": {
+        "metavar": "A,B",
+        "help": "western_electric, nelson, none, or single rules such as same_side=7",
+    },
+    "smoothing": {"metavar": "LAMBDA", "type": options.number, "help": "of ewma (0.2) and mewma (0.1)"},
+    "steady": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "ewma and mewma: the long-run variance throughout",
+    },
+    "allowance": {"metavar": "K", "type": options.number, "help": "of cusum and mcusum (0.5)"},
+    "method": {"metavar": "NAME", "help": "of mcusum: crosier or mc1"},
+}
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "chart",
+        help="draw a classical control chart",
+        description="Charts DATA against a baseline (Phase II) or, without one, against itself (Phase I).",
+        epilog=_EXAMPLES,
+    )
+    parser.add_argument("kind", metavar="KIND", type=str.lower, choices=CHARTS, help=" ".join(CHARTS))
+    parser.add_argument("data", metavar="DATA", help="the measurements")
+    options.add_baseline_options(parser)
+    options.add_json_option(parser)
+    parser.add_argument("--plot", metavar="FILE", help="write the chart as .png, .svg or .pdf")
+    parser.add_argument(
+        "--fail-on-alarm", action="store_true", help="exit with 1 on a signal or a run rule hit"
+    )
+    group = parser.add_argument_group("limits and rules")
+    options.add_arl0_option(group, default=None)
+    for name, settings in _OPTIONS.items():
+        group.add_argument(f"--{name}", **settings)
+    options.add_table_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from assignable.diagnosis.charting import chart
+
+    output.check_outputs([args.plot], [args.data, args.baseline])
+    data, baseline = options.read_data_and_baseline(args)
+    given = {name: value for name in (*_OPTIONS, "arl0") if (value := getattr(args, name)) is not None}
+    result = chart(
+        args.kind, data, baseline if args.baseline else None, baseline_rows=args.baseline_rows, **given
+    )
+    if args.plot:
+        result.plot(args.plot)
+    if args.json:
+        output.print_json(result.to_dict())
+    else:
+        _print(result)
+    return int(args.fail_on_alarm and not result.in_control)
+
+
+def _print(result: ChartResult) -> None:
+    from assignable.process.health import list_rows
+
+    unit = "subgroups" if result.table.values.shape[1] > 1 else "rows"
+    output.print_paragraph(
+        f"{result.chart.title} of {', '.join(result.chart.process.names)}: {len(result.table):,} {unit}."
+    )
+    center, lower, upper = map(_span, (result.center, result.lower, result.upper))
+    print(f"Centre {center}, lower limit {lower}, upper limit {upper}.")
+    output.print_paragraph(f"Signals: {list_rows(result.signals) or 'none'}.")
+    for name, rows in result.rules.items():
+        output.print_paragraph(f"Run rule {name}: {list_rows(rows)}.")
+    if events := result.events:
+        lines = [_line(result, event) for event in events[:_MOST_EVENTS]]
+        header = [name for name in lines[0] if any(line[name] for line in lines)]
+        print()
+        output.print_table(header, [[line[name] for name in header] for line in lines])
+        if len(events) > _MOST_EVENTS:
+            print(f"  and {len(events) - _MOST_EVENTS:,} more; --json lists all")
+    output.print_notes(result.notes)
+
+
+def _line(result: ChartResult, event: dict[str, Any]) -> dict[str, str]:
+    leading = result.decomposition(event["row"])[:3]
+    return {
+        "row": str(event["row"]),
+        "time": event["time"] or "",
+        "statistic": "" if event["statistic"] is None else f"{event['statistic']:.6g}",
+        "rule": event["rule"],
+        "T² given the others": ", ".join(
+            f"{term['name']} {term['given_others'] or 0:.1f}" for term in leading
+        ),
+    }
+
+
+def _span(line: Any) -> str:
+    return f"{line:.7g}" if isinstance(line, float) else f"{line.min():.7g} to {line.max():.7g}"

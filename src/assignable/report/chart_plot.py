@@ -1,0 +1,118 @@
+"""A classical chart as a Matplotlib figure."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from assignable.arrays import Array, atomic_write
+from assignable.errors import InputError
+from assignable.report.panel import COLOURS, MOST_DOTS, marked, thin
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.chart_result import ChartResult
+
+_MOST_BARS = 12
+
+
+def plot_chart(result: ChartResult, path: str | Path | None = None) -> Figure:
+    """The points, limits and signals; for T², beside them the decomposition of the highest signal."""
+    formats = FigureCanvasBase.get_supported_filetypes()
+    if path is not None and Path(path).suffix.lower()[1:] not in formats:
+        raise InputError(f"Cannot write a plot to {path}. End its name in .png, .svg or .pdf.")
+    figure = Figure(figsize=(10, 4.2), dpi=120, layout="constrained")
+    highest = max(result.signals, key=lambda row: np.nan_to_num(result.statistic[row - 1]), default=0)
+    if highest and len(terms := result.decomposition(highest)) > 1:
+        axes, beside = figure.subplots(1, 2, width_ratios=(4, 1))
+        _draw_terms(beside, terms[:_MOST_BARS], highest)
+    else:
+        axes = figure.subplots()
+    rows = np.arange(1, len(result.table) + 1)
+    _draw_limits(axes, result, rows)
+    _draw_points(axes, result, rows)
+    _draw_frame(axes, result)
+    if path is not None:
+        with atomic_write(path) as scratch:
+            figure.savefig(scratch)
+    return figure
+
+
+def _draw_limits(axes: Axes, result: ChartResult, rows: Array) -> None:
+    lower, upper = result.bounds
+    lines = [("UCL", upper, "alarm")]
+    # The centre and lower limit of a distance, such as T², are both 0.
+    if np.any(result.center != lower):
+        lines += [("CL", np.broadcast_to(result.center, rows.shape), "guide"), ("LCL", lower, "alarm")]
+    for name, values, colour in lines:
+        line, style = thin(rows, values), "-" if name == "CL" else "--"
+        axes.step(line.rows, line.values, style, where="mid", color=COLOURS[colour], linewidth=1)
+        label, place = f" {name} {values[-1]:.6g}", axes.get_yaxis_transform()
+        axes.text(1, values[-1], label, transform=place, va="center", color=COLOURS[colour], fontsize=8)
+    if result.design.rules:
+        unit = np.broadcast_to(np.ravel(result.trace.unit), rows.shape)
+        for zone in (-2, -1, 1, 2):
+            line = thin(rows, np.maximum(result.center + zone * unit, result.chart.floor))
+            axes.step(line.rows, line.values, ":", where="mid", color=COLOURS["guide"], linewidth=0.5)
+    if result.baseline.silent:
+        axes.axvspan(
+            0.5, result.baseline.silent + 0.5, color=COLOURS["baseline"], alpha=0.1, lw=0, label="Baseline"
+        )
+
+
+def _draw_points(axes: Axes, result: ChartResult, rows: Array) -> None:
+    parts, series = result.trace.parts, [result.statistic]
+    if "lower_sum" in parts:
+        series = [parts["upper_sum"][0, :, 0], -parts["lower_sum"][0, :, 0]]
+    for values in series:
+        line, dots = thin(rows, values), "o" if len(rows) <= MOST_DOTS else ""
+        axes.plot(line.rows, line.values, marker=dots, markersize=3, linewidth=1, color=COLOURS["data"])
+    hits = [row for found in result.rules.values() for row in found]
+    for label, chosen, colour, marker in (
+        ("Baseline row beyond limits", result.baseline_signals, "baseline", "D"),
+        ("Run rule", np.setdiff1d(hits, result.signals), "fit", "s"),
+        ("Signal", result.signals, "alarm", "o"),
+    ):
+        if len(chosen):
+            points = marked(rows, result.statistic, np.isin(rows, chosen))
+            axes.plot(points.rows, points.values, marker, markersize=5, color=COLOURS[colour], label=label)
+
+
+def _draw_frame(axes: Axes, result: ChartResult) -> None:
+    table, names = result.table, result.chart.process.names
+    subject = ", ".join(names) if len(names) <= 4 else f"{len(names)} variables"
+
+    def tick(row: float, _: int) -> str:
+        time = table.time_at(int(row) - 1) if 1 <= row <= len(table) else None
+        return f"{row:,.0f}" if time in (None, f"{row:.0f}") else f"{row:,.0f}\n{_literal(str(time))}"
+
+    axes.set_title(_literal(f"{result.chart.title} of {subject}"), loc="left")
+    axes.set(xlim=(0.5, len(table) + 0.5), ylabel=result.chart.label)
+    axes.set_xlabel("Subgroup" if table.values.shape[1] > 1 else "Row")
+    axes.xaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=FuncFormatter(tick))
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    if axes.get_legend_handles_labels()[0]:
+        axes.figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=8)
+
+
+def _draw_terms(axes: Axes, terms: list[dict], row: int) -> None:
+    places = np.arange(len(terms))
+    axes.barh(places, [term["given_others"] or 0 for term in terms], color=COLOURS["data"])
+    axes.set_yticks(places, [_literal(term["name"][:24]) for term in terms])
+    axes.invert_yaxis()
+    axes.set_title(f"Row {row:,}", loc="left")
+    axes.set_xlabel("T² given the others")
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _literal(text: str) -> str:
+    """Matplotlib reads text between dollar signs as a formula."""
+    return text.replace("$", r"\$")
