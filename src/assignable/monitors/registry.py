@@ -9,6 +9,13 @@ from assignable.monitors.base import SelectableMonitor
 
 MONITORS = {
     "bank": "assignable.monitors.bank:Bank",
+    "t2": "assignable.charts.hotelling:Hotelling",
+    "mewma": "assignable.charts.mewma:Mewma",
+    "mcusum": "assignable.charts.mcusum:Mcusum",
+    "ewma": "assignable.charts.ewma:Ewma",
+    "cusum": "assignable.charts.cusum:Cusum",
+    "two_stage": "assignable.monitors.two_stage:TwoStage",
+    "ensemble": "assignable.monitors.ensemble:Ensemble",
 }
 
 
