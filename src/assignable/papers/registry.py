@@ -14,6 +14,7 @@ PAPERS = {
     "cheng2023": "assignable.papers.cheng2023:PAPER",
     "wu2023": "assignable.papers.wu2023:PAPER",
     "shao2019": "assignable.papers.shao2019:PAPER",
+    "barghash2015": "assignable.papers.barghash2015:PAPER",
 }
 
 

@@ -13,6 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from assignable.arrays import Array, atomic_write
 from assignable.errors import InputError
+from assignable.report.canvas import literal, new_figure
 from assignable.report.panel import COLOURS, MOST_DOTS, marked, thin
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def plot_chart(result: ChartResult, path: str | Path | None = None) -> Figure:
     formats = FigureCanvasBase.get_supported_filetypes()
     if path is not None and Path(path).suffix.lower()[1:] not in formats:
         raise InputError(f"Cannot write a plot to {path}. End its name in .png, .svg or .pdf.")
-    figure = Figure(figsize=(10, 4.2), dpi=120, layout="constrained")
+    figure = new_figure(10, 4.2)
     highest = max(result.signals, key=lambda row: np.nan_to_num(result.statistic[row - 1]), default=0)
     if highest and len(terms := result.decomposition(highest)) > 1:
         axes, beside = figure.subplots(1, 2, width_ratios=(4, 1))
@@ -39,7 +40,7 @@ def plot_chart(result: ChartResult, path: str | Path | None = None) -> Figure:
     _draw_frame(axes, result)
     if path is not None:
         with atomic_write(path) as scratch:
-            figure.savefig(scratch)
+            figure.savefig(scratch, dpi=120)
     return figure
 
 
@@ -89,9 +90,9 @@ def _draw_frame(axes: Axes, result: ChartResult) -> None:
 
     def tick(row: float, _: int) -> str:
         time = table.time_at(int(row) - 1) if 1 <= row <= len(table) else None
-        return f"{row:,.0f}" if time in (None, f"{row:.0f}") else f"{row:,.0f}\n{_literal(str(time))}"
+        return f"{row:,.0f}" if time in (None, f"{row:.0f}") else f"{row:,.0f}\n{literal(str(time))}"
 
-    axes.set_title(_literal(f"{result.chart.title} of {subject}"), loc="left")
+    axes.set_title(literal(f"{result.chart.title} of {subject}"), loc="left")
     axes.set(xlim=(0.5, len(table) + 0.5), ylabel=result.chart.label)
     axes.set_xlabel("Subgroup" if table.values.shape[1] > 1 else "Row")
     axes.xaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=FuncFormatter(tick))
@@ -105,14 +106,9 @@ def _draw_frame(axes: Axes, result: ChartResult) -> None:
 def _draw_terms(axes: Axes, terms: list[dict], row: int) -> None:
     places = np.arange(len(terms))
     axes.barh(places, [term["given_others"] or 0 for term in terms], color=COLOURS["data"])
-    axes.set_yticks(places, [_literal(term["name"][:24]) for term in terms])
+    axes.set_yticks(places, [literal(term["name"][:24]) for term in terms])
     axes.invert_yaxis()
     axes.set_title(f"Row {row:,}", loc="left")
     axes.set_xlabel("T² given the others")
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
-
-
-def _literal(text: str) -> str:
-    """Matplotlib reads text between dollar signs as a formula."""
-    return text.replace("$", r"\$")
