@@ -1,0 +1,37 @@
+"""Tells whether a process is in control and, if not, since when, where, how and why."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.charting import chart
+    from assignable.diagnosis.diagnoser import Diagnoser
+    from assignable.diagnosis.fitting import fit
+    from assignable.diagnosis.saved import load
+    from assignable.errors import InputError
+    from assignable.process.model import Process
+
+__version__ = "0.1.0"
+__all__ = ["Diagnoser", "InputError", "Process", "chart", "fit", "load"]
+
+# Imported on first use, so that `assignable --help` does not wait for NumPy.
+_HOMES = {
+    "Diagnoser": "diagnosis.diagnoser",
+    "InputError": "errors",
+    "Process": "process.model",
+    "chart": "diagnosis.charting",
+    "fit": "diagnosis.fitting",
+    "load": "diagnosis.saved",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'assignable' has no attribute {name!r}")
+    return getattr(import_module(f"assignable.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -11,12 +11,11 @@ import numpy as np
 from assignable.arrays import Array, State, load_arrays, save_arrays
 from assignable.monitors import bank_kernel as k
 from assignable.monitors.bank_design import Design, design_bank
-from assignable.process.innovations import subgroup_means
 from assignable.process.model import Process
 from assignable.simulation.patterns import chosen_patterns
 
 _VALUES_PER_CHUNK = 65_536
-_NOTHING = np.zeros((0, 0, 0))
+_NOTHING = np.zeros((0, 0, 0)), np.zeros((0, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +79,10 @@ class Bank:
 
     def _inside(self, chunk: Array) -> tuple[Array, Array]:
         """Each channel's sum of squares within each subgroup, and its degrees of freedom."""
-        if chunk.shape[2] == 1 or self.process.subgroup == 1:
-            return _NOTHING, _NOTHING
-        # Only parts measured in every variable can be adjusted for the others.
-        whole = np.isfinite(chunk).all(axis=3, keepdims=True)
-        parts = np.where(whole, chunk, np.nan)
-        deviations = np.nan_to_num((parts - subgroup_means(parts)[0][:, :, None]) / self.process.sigma)
-        squares = np.minimum((deviations @ self.design.to_inside) ** 2, 12.0).sum(axis=2)
-        return squares, np.maximum(whole.sum(axis=2) - 1.0, 0) + np.zeros_like(squares)
+        inside = self.process.deviations(chunk)
+        if inside is None:
+            return _NOTHING
+        return np.minimum((inside[0] @ self.design.to_inside) ** 2, 12.0).sum(axis=2), inside[1]
 
     def save(self, folder: Path) -> None:
         save_arrays(folder / "bank.npz", self.design._asdict())

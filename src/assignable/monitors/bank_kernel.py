@@ -86,7 +86,7 @@ def likelihood_bank(
                 if weights[W_SPREAD] > 0:
                     squares, freedom = value * value, 1.0
                     if inside.size:
-                        squares, freedom = squares + inside[run, t, c], 1 + parts[run, t, c]
+                        squares, freedom = squares + inside[run, t, c], 1 + parts[run, t]
                     gain = 0.375 * squares - max(math.log(2.0), 0.375 * table[USUAL_SPREAD, c]) * freedom
                     gain = min(gain, _MOST_SPREAD_GAIN * freedom, CEILING)
                     r[at + LEVELS] = (r[at + LEVELS] + 1) * math.exp(gain)

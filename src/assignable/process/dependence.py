@@ -81,7 +81,10 @@ def choose_recipe(series: Array) -> Recipe:
     scored = [_held_out_losses(series, recipe) for recipe in candidates]
     # Cross terms pass one variable's wander on to the others, so they must earn their place.
     toll = 0.1 * p * rows / len(scored[0][1])
-    scored = [(recipe, losses + toll * (recipe.crossed > 0)) for recipe, losses in scored]
+    scored = [
+        (recipe, losses + toll * (recipe.crossed > 0) + 0.1 * np.count_nonzero(recipe.orders))
+        for recipe, losses in scored
+    ]
     best = min((losses for _, losses in scored), key=np.sum)
     # Ignoring real dependence floods a user with alarms, so independence gets no benefit of the doubt.
     return next(

@@ -31,7 +31,7 @@ def estimate(
     Outliers and unstable stretches are set aside and listed in `health`, except rows in `keep`.
     Rows in `exclude` are never used. Both count from 1.
     """
-    kept, excluded = _row_mask(keep, len(values), "keep"), _row_mask(exclude, len(values), "exclude")
+    kept, excluded = row_mask(keep, len(values), "keep"), row_mask(exclude, len(values), "exclude")
     if (kept & excluded).any():
         raise InputError(f"Row {np.argmax(kept & excluded) + 1} is both kept and excluded.")
     values = np.where(excluded[:, None, None], np.nan, values)
@@ -66,7 +66,7 @@ def estimate(
     return replace(process, ties=ties, health=health)
 
 
-def _row_mask(rows: Iterable[int], length: int, purpose: str) -> Array:
+def row_mask(rows: Iterable[int], length: int, purpose: str) -> Array:
     mask = np.zeros(length, dtype=bool)
     for row in rows:
         if not (isinstance(row, int | np.integer) and 1 <= row <= length):

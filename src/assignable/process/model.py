@@ -17,6 +17,7 @@ from assignable.process.health import BaselineHealth, Tie
 from assignable.process.innovations import InnovationFilter, subgroup_means
 from assignable.process.linalg import power, stationary_covariance
 
+_FARTHEST = 1e12
 _ARRAYS = ("mean", "covariance", "ar", "innovation", "within", "residuals", "parts", "steps")
 
 
@@ -134,14 +135,30 @@ class Process:
 
         Without `lags` the streams are new stretches. A short subgroup counts for as much as it can tell.
         """
-        means, counts = subgroup_means(streams)
-        errors, lags = self._filter(
-            self.standardise(means), self._filter.start(len(streams)) if lags is None else lags
-        )
+        means, counts = subgroup_means(self._bounded(streams))
+        errors, lags = self._filter(means, self._filter.start(len(streams)) if lags is None else lags)
         if self.subgroup > 1:
             fewest = np.where(counts > 0, counts, self.subgroup).min(axis=-1, keepdims=True)
             errors = errors * np.sqrt(np.minimum(fewest / self.subgroup, 1))
         return errors, lags
+
+    def deviations(self, streams: Array) -> tuple[Array, Array] | None:
+        """Standardised departures from subgroup means, and their degrees of freedom (runs, time).
+
+        None without subgroups. Only parts measured in every variable count; the others are 0.
+        """
+        if streams.shape[2] == 1 or self.subgroup == 1:
+            return None
+        whole = np.isfinite(streams).all(axis=3, keepdims=True)
+        parts = np.where(whole, self._bounded(streams), np.nan)
+        return np.nan_to_num(parts - subgroup_means(parts)[0][:, :, None]), np.maximum(
+            whole.sum(axis=(2, 3)) - 1.0, 0
+        )
+
+    def _bounded(self, streams: Array) -> Array:
+        """Standardised, and kept from overflowing when squared."""
+        values = self.standardise(streams)
+        return np.minimum(np.maximum(values, -_FARTHEST, out=values), _FARTHEST, out=values)
 
     @property
     def order(self) -> int:

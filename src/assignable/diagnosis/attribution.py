@@ -1,0 +1,152 @@
+"""Which variables show a pattern, and how large it is in each."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.classifiers.likelihood_evidence import Evidence, Fit, Lens, Windows
+from assignable.simulation.patterns import PATTERNS, UNKNOWN, departure
+
+_FINER_PERIODS = np.geomspace(0.88, 1.14, 27)
+
+
+class Share(NamedTuple):
+    """A variable's part in a fault: its signed size in standard deviations, over the last `duration` rows."""
+
+    variable: int
+    pattern: str
+    size: float
+    duration: int
+    period: float | None = None
+    phase: float = 0.0
+
+
+def attribute(windows: Windows, evidence: Evidence, window: int, pattern: str) -> list[Share]:
+    """The variables that show `pattern` in one window, largest first. There is always at least one."""
+    lens, fit = evidence.lens, evidence.best(window, pattern)
+    errors = windows.errors[window]
+    if pattern == UNKNOWN or PATTERNS[pattern].kind == "scale":
+        return _by_spread(lens, windows, window, pattern, fit)
+    period, phase = None, 0.0
+    if PATTERNS[pattern].periodic:
+        period, phase = _closer_cycle(errors[-fit.duration :] @ lens.whitener, fit, len(lens.filters) > 1)
+    if PATTERNS[pattern].kind == "switch":
+        shape = _switches(evidence.adjusted[window, fit.channel, : fit.duration][::-1])
+    else:
+        shape = departure(pattern, np.arange(1, fit.duration + 1), period or 1.0, phase)
+    # Generalised least squares for one size per variable: information @ sizes = match.
+    order = len(lens.filters)
+    lags = np.array([np.concatenate([np.zeros(k), shape])[: len(shape)] for k in range(order)])
+    filters, white = lens.white_filters, errors[-fit.duration :] @ lens.whitener
+    flat = filters.reshape(-1, filters.shape[2])
+    match = (lags @ white).ravel() @ flat
+    information = flat.T @ ((lags @ lags.T) @ filters.reshape(order, -1)).reshape(flat.shape)
+    # A noisy fit of a very large fault must not make every other variable look significant.
+    chosen = _select(information, match / evidence.temper[window], lens.alone)
+    sizes = np.linalg.solve(information[chosen[:, None], chosen] + 1e-12 * np.eye(len(chosen)), match[chosen])
+    if windows.seen is not None:
+        sizes /= np.maximum(
+            shape**2 @ windows.seen[window, -fit.duration :][:, chosen] / (shape @ shape + 1e-12), 0.1
+        )
+    return [
+        Share(int(chosen[i]), pattern, float(sizes[i]), fit.duration, period, phase)
+        for i in np.argsort(-np.abs(sizes))
+    ]
+
+
+def _cost(suspects: int) -> float:
+    """The drop in chi-square that earns a variable its place."""
+    return 5.5 + 2 * np.log(suspects)
+
+
+def _select(information: Array, match: Array, suspects: Array) -> Array:
+    """The subset with the best penalised fit.
+
+    Correlated variables that move together are each weak alone, so the search also starts from those that
+    stand out by themselves.
+    """
+    if len(suspects) == 1:
+        return suspects
+    cost, p = _cost(len(suspects)), len(match)
+    information = information + 1e-9 * np.diag(np.diag(information) + 1)
+    covariance = np.linalg.inv(information)
+    sizes, alone = covariance @ match, match**2 / np.diag(information)
+    best = np.arange(p) == alone.argmax()
+    if sizes @ match - alone.max() < cost:
+        return np.flatnonzero(best)
+    starts = [best, sizes**2 / np.diag(covariance) > cost / 2]
+    found = [_stepwise(information, match, start, cost) for start in starts if start.any()]
+    return np.flatnonzero(max(found, key=lambda pair: pair[0])[1])
+
+
+def _stepwise(information: Array, match: Array, inside: Array, cost: float) -> tuple[float, Array]:
+    """Add or drop the one variable that helps most, until none does; by the sweep operator."""
+    p = len(match)
+    table, wanted = np.zeros((p + 1, p + 1)), inside
+    table[:p, :p], table[:p, p], table[p, :p] = information, match, match
+    inside = np.zeros(p, dtype=bool)
+
+    def toggle(j: int) -> None:
+        pivot, column = table[j, j], table[j].copy()
+        table[:] -= np.outer(column, column / pivot)
+        table[j] = table[:, j] = column / abs(pivot)
+        table[j, j] = -1 / pivot
+        inside[j] = not inside[j]
+
+    for j in np.flatnonzero(wanted):
+        toggle(j)
+    for _ in range(3 * p):
+        change = table[p, :p] ** 2 / np.abs(np.diag(table)[:p])
+        gain = np.where(inside, (cost - change) * (inside.sum() > 1), change - cost)
+        if gain.max() <= 1e-9:
+            break
+        toggle(int(gain.argmax()))
+    return float(-table[p, p] - cost * inside.sum()), inside
+
+
+def _by_spread(lens: Lens, windows: Windows, window: int, pattern: str, fit: Fit) -> list[Share]:
+    """The variables whose own variation has grown."""
+    errors = windows.errors[window, -fit.duration :]
+    squares, freedom = (
+        (errors**2).sum(axis=0) / np.diag(lens.covariance),
+        np.full(errors.shape[1], 1.0 * len(errors)),
+    )
+    if windows.inside is not None and pattern != UNKNOWN:
+        deviations, parts = (value[window, -fit.duration :] for value in windows.inside)
+        squares, freedom = (
+            squares + (deviations**2).sum(axis=(0, 1)) / np.diag(lens.within),
+            freedom + parts.sum(),
+        )
+    ratio = squares / freedom
+    excess = freedom * (np.maximum(ratio, 1) - 1 - np.log(np.maximum(ratio, 1)))
+    lead = lens.alone[fit.channel if fit.channel < len(lens.alone) else excess[lens.alone].argmax()]
+    rest = [
+        j
+        for j in lens.alone[np.argsort(-ratio[lens.alone])]
+        if j != lead and excess[j] > _cost(len(ratio)) + 3
+    ]
+    signs = np.where(errors.sum(axis=0) < 0, -1, 1) if pattern == UNKNOWN else np.ones(len(ratio))
+    return [Share(int(j), pattern, float(signs[j] * np.sqrt(ratio[j])), fit.duration) for j in (lead, *rest)]
+
+
+def _switches(series: Array) -> Array:
+    """The state of each row of a mixture: 1 at its level, else 0 or -1, whichever fits."""
+    series = series * np.sign(series[np.abs(series).argmax()])
+    upper = series > series.mean()
+    if upper.all() or not upper.any():
+        return np.ones(len(series))
+    return np.where(upper, 1.0, -1.0 * (series[~upper].mean() < -series[upper].mean() / 2))
+
+
+def _closer_cycle(white: Array, fit: Fit, filtered: bool) -> tuple[float, float]:
+    """The period and phase, more finely than the templates have them. A filter moves the phase: keep it."""
+    if filtered or fit.duration < 12:
+        return float(fit.period), float(fit.phase)
+    periods = fit.period * _FINER_PERIODS
+    spectrum = np.exp(2j * np.pi * np.arange(1, fit.duration + 1) / periods[:, None]) @ white
+    best = int((np.abs(spectrum) ** 2).sum(axis=1).argmax())
+    angle = np.angle(np.sum(spectrum[best] ** 2)) / 2
+    return float(periods[best]), float((np.pi - angle) % np.pi - np.pi / 2)

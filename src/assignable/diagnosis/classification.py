@@ -1,0 +1,70 @@
+"""Naming the pattern and the variable in windows that are already cut."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.diagnosis.attribution import attribute
+from assignable.errors import InputError
+from assignable.simulation.patterns import NORMAL, PATTERNS, UNKNOWN
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.diagnoser import Diagnoser
+
+
+def classify_windows(diagnoser: Diagnoser, windows: Any) -> dict[str, list[Any]]:
+    """Columns pattern, variable (None for a normal window) and confidence."""
+    values, likelihood, classifier = _checked(diagnoser, windows), diagnoser.likelihood, diagnoser.classifier
+    names, variables = likelihood.classes, diagnoser.process.names
+    # The likelihood takes any length, so it stands in for a classifier of the same patterns.
+    standard = set(classifier.classes) <= {*PATTERNS, NORMAL, UNKNOWN}
+    if standard and classifier.window not in (None, values.shape[1]):
+        classifier = likelihood
+    columns: dict[str, list[Any]] = {"pattern": [], "variable": [], "confidence": []}
+    opinions = None if classifier is likelihood or not len(values) else iter(classifier.predict_proba(values))
+    for batch, evidence in likelihood.evidence(values):
+        for window, posterior in enumerate(evidence.posterior(likelihood.lens.prior.shares[-1])):
+            probabilities = posterior if opinions is None else next(opinions)
+            best = int(probabilities.argmax())
+            label, variable = classifier.classes[best], None
+            if label.lower() != NORMAL:
+                index = names.index(label) if label in names else int(posterior[:-1].argmax())
+                channel = int(evidence.table[window, :, index].argmax())
+                if channel >= len(variables):
+                    channel = attribute(batch, evidence, window, names[index])[0].variable
+                variable = variables[channel]
+            columns["pattern"].append(label)
+            columns["variable"].append(variable)
+            columns["confidence"].append(float(probabilities[best]))
+    return columns
+
+
+def _checked(diagnoser: Diagnoser, windows: Any) -> Array:
+    process = diagnoser.process
+    p, columns = len(process.names), diagnoser.read_names
+    try:
+        values = np.asarray(windows, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError("Windows must be an array of numbers, all of one length.") from error
+    if values.ndim == 2 and len(columns) == 1:
+        values = values.reshape(1, -1, 1) if values.shape[1] == 1 else values[..., None]
+    if values.ndim not in (3, 4) or values.shape[-1] not in (p, len(columns)) or 0 in values.shape[1:]:
+        raise InputError(
+            f"Windows must have the shape (windows, time, {len(columns)}), for {', '.join(columns[:12])}; "
+            f"these have the shape {values.shape}."
+        )
+    if values.ndim == 3 and process.subgroup > 1:
+        raise InputError(f"This process has subgroups: give windows of shape (windows, time, subgroup, {p}).")
+    values = values if values.ndim == 4 else values[:, :, None]
+    finite = np.isfinite(values)
+    if not finite.all():
+        if np.isinf(values).any():
+            raise InputError(
+                f"Window {np.isinf(values).any(axis=(1, 2, 3)).argmax() + 1} has an infinite value."
+            )
+        if not finite.any(axis=(1, 2, 3)).all():
+            raise InputError(f"Window {finite.any(axis=(1, 2, 3)).argmin() + 1} has no values.")
+    return values if values.shape[-1] == p else diagnoser.arrange(values)[..., :p]

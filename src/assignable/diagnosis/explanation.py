@@ -1,0 +1,91 @@
+"""From the rows around an alarm to the pattern, the onset and the variables."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.classifiers.likelihood_evidence import Evidence, Lens, Windows
+from assignable.diagnosis.attribution import Share, attribute
+
+# Log odds of a fault above which it is worth asking whether other variables show something else.
+_STRONG = 8.0
+_MOST_ROUNDS = 3
+_MOST_REFINED = 4
+# A variable is given a pattern of its own only if that is this much likelier than the incident's.
+_OWN_PATTERN_ODDS = 30.0
+
+
+class Explanation(NamedTuple):
+    """`fault` is the probability of any fault; `confidence` that of a fault with the first share's pattern."""
+
+    shares: list[Share]
+    confidence: float
+    fault: float
+
+
+def explain(lens: Lens, windows: Windows, onsets: Array, pattern: str | None = None) -> Explanation:
+    """Explain one window. `onsets` has each row's chance, beforehand, of being a fault's first.
+
+    With `pattern`, that choice has been made elsewhere.
+    """
+    evidence = lens.weigh(windows, onsets / lens.prior.shares[:-1].sum())
+    posterior = evidence.posterior(1.0)[0]
+    names = lens.prior.patterns
+    chosen = pattern or _likeliest(evidence)
+    shares = attribute(windows, evidence, 0, chosen)
+    confidence, fault = float(posterior[names.index(chosen)]), float(1 - posterior[-1])
+    p = len(lens.alone)
+    if p == 1 or evidence.table.max() < _STRONG:
+        return Explanation(shares, confidence, fault)
+    shares += _further_faults(lens, windows, onsets, shares)
+    if len(shares) > 1:
+        sound = np.setdiff1d(np.arange(p), [share.variable for share in shares])
+        for place, share in enumerate(shares[:_MOST_REFINED]):
+            if place == 0 and pattern:
+                continue
+            shares[place], odds = _own_pattern(lens, windows, onsets, share, sound)
+            if place == 0 and shares[0].pattern != chosen:
+                confidence = odds * fault
+    return Explanation(shares, confidence, fault)
+
+
+def _likeliest(evidence: Evidence) -> str:
+    return evidence.lens.prior.patterns[int(evidence.posterior(1e-300)[0, :-1].argmax())]
+
+
+def _further_faults(lens: Lens, windows: Windows, onsets: Array, found: list[Share]) -> list[Share]:
+    """Faults in the variables not yet explained. They may start after the alarm."""
+    more: list[Share] = []
+    anywhen = np.full(len(onsets), onsets.max())
+    for _ in range(_MOST_ROUNDS - 1):
+        rest = np.setdiff1d(lens.alone, [share.variable for share in found + more])
+        if not len(rest):
+            break
+        part = windows.of_variables(rest)
+        evidence = lens.restricted(rest).weigh(part, anywhen)
+        if evidence.table.max() < _STRONG / 2:
+            break
+        more += [
+            share._replace(variable=int(rest[share.variable]))
+            for share in attribute(part, evidence, 0, _likeliest(evidence))
+        ]
+    return more
+
+
+def _own_pattern(
+    lens: Lens, windows: Windows, onsets: Array, share: Share, sound: Array
+) -> tuple[Share, float]:
+    """Look at one variable beside the sound ones alone, where other faults cannot colour it."""
+    keep = np.append(sound, share.variable)
+    part = windows.of_variables(keep)
+    evidence = lens.restricted(keep, share.variable).weigh(part, np.full(len(onsets), onsets.max()))
+    posterior, names = evidence.posterior(1.0)[0], lens.prior.patterns
+    best = int(posterior[:-1].argmax())
+    if posterior[best] < max(_OWN_PATTERN_ODDS * posterior[names.index(share.pattern)], 0.5):
+        return share, 0.0
+    return attribute(part, evidence, 0, names[best])[0]._replace(variable=share.variable), float(
+        posterior[best]
+    )

@@ -1,0 +1,115 @@
+"""Turning the rows around an alarm into findings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.classifiers.likelihood_evidence import Windows
+from assignable.diagnosis.attribution import Share
+from assignable.diagnosis.explanation import Explanation, explain
+from assignable.diagnosis.incident import Finding
+from assignable.diagnosis.ties import tie_findings
+from assignable.process.model import Process
+from assignable.simulation.patterns import NORMAL, PATTERNS, UNKNOWN
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.diagnoser import Diagnoser
+
+_MOST_CONFIDENT = 0.99
+_LEAD_IN = 3
+
+
+class Case(NamedTuple):
+    """Rows (time, subgroup, columns) that end with the last one to consider. The rest are indices into them.
+
+    The onset is no earlier than `earliest`, and is first looked for from `likely` on.
+    """
+
+    values: Array
+    first_row: int
+    earliest: int
+    likely: int
+    alarm: int
+    ended: bool
+
+
+def investigate(diagnoser: Diagnoser, case: Case) -> tuple[str, float, tuple[Finding, ...]]:
+    """The pattern, its confidence and the findings."""
+    process = diagnoser.process
+    values = case.values[..., : len(process.names)]
+    broken = tie_findings(process, case.values[case.alarm :], case.first_row + case.alarm, case.ended)
+    start = case.likely
+    found = _explain(diagnoser, case, start)
+    if start > case.earliest and found.shares[0].duration > len(values) - start - 4:
+        start = case.earliest
+        found = _explain(diagnoser, case, start)
+    if broken and found.fault < 0.99:
+        return broken[0].pattern, _MOST_CONFIDENT, tuple(broken)
+    pattern, confidence = found.shares[0].pattern, found.confidence
+    if opinion := _classifiers_opinion(diagnoser, values, found.shares[0]):
+        label, probability = opinion
+        if label != pattern and label in diagnoser.patterns:
+            found = _explain(diagnoser, case, start, label)
+        # Where the two disagree, or one is unsure, the diagnosis is no surer than their mean.
+        confidence = (
+            probability * found.fault if label not in PATTERNS else (probability + found.confidence) / 2
+        )
+        pattern = label
+    findings = [_finding(process, share, case.first_row + len(values)) for share in found.shares]
+    return pattern, round(min(confidence, _MOST_CONFIDENT), 3), (*findings, *broken)
+
+
+def _explain(diagnoser: Diagnoser, case: Case, start: int, pattern: str | None = None) -> Explanation:
+    process = diagnoser.process
+    history = min(process.order, start)
+    windows = Windows.of(process, case.values[None, start - history :, :, : len(process.names)], history)
+    # Faults are taken to be about as rare as the false alarms that the user will put up with.
+    onsets = (np.arange(start, len(case.values)) <= case.alarm) / diagnoser.arl0
+    found = explain(diagnoser.lens, windows, onsets, pattern)
+    if case.ended and found.shares[0].duration == 1 and "spike" in diagnoser.patterns and not pattern:
+        # In its one row any pattern fits; that it was over at once is what makes it a spike.
+        found = explain(diagnoser.lens, windows, onsets, "spike")
+        return found._replace(confidence=0.95 * found.fault)
+    return found
+
+
+def _classifiers_opinion(diagnoser: Diagnoser, values: Array, lead: Share) -> tuple[str, float] | None:
+    """A trained classifier's label and probability, if the incident is of the kind it was trained on."""
+    classifier = diagnoser.classifier
+    own_names = not set(classifier.classes) <= {*PATTERNS, NORMAL, UNKNOWN}
+    start = max(len(values) - lead.duration - _LEAD_IN, 0)
+    rows = classifier.window or len(values) - start
+    if own_names:
+        start = min(start, len(values) - rows)
+    elif classifier.window is None or lead.pattern == UNKNOWN:
+        return None
+    else:
+        smallest, largest = PATTERNS[lead.pattern].sizes
+        if not 0.8 * smallest < abs(lead.size) < 1.3 * largest or lead.duration > 2 * rows + _LEAD_IN:
+            return None
+    if not 0 <= start <= len(values) - rows:
+        return None
+    probabilities = classifier.predict_proba(values[None, start : start + rows])[0]
+    label = classifier.classes[int(probabilities.argmax())]
+    return None if label.lower() == NORMAL else (label, float(probabilities.max()))
+
+
+def _finding(process: Process, share: Share, next_row: int) -> Finding:
+    size = abs(share.size)
+    return Finding(
+        process.names[share.variable],
+        share.pattern,
+        "up" if share.size >= 0 else "down",
+        _rounded(size),
+        _rounded(size * process.sigma[share.variable]),
+        next_row - share.duration,
+        share.period and _rounded(share.period),
+        share.phase,
+    )
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")

@@ -1,0 +1,132 @@
+"""What a stream remembers between updates, and its form as JSON."""
+
+from __future__ import annotations
+
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from assignable.arrays import Array, State
+from assignable.diagnosis.episodes import GAP, ROWS_AFTER, ROWS_BEFORE
+from assignable.errors import InputError, StaleStateError
+from assignable.tables.table import stamp_text
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.diagnoser import Diagnoser
+
+_MOST_LAGS = 64
+_MOST_ROWS_HELD = ROWS_BEFORE + ROWS_AFTER + _MOST_LAGS + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """A run of alarms, as row numbers, with the measurements from row `first` on.
+
+    The onset is no earlier than `earliest` and probably after `likely`. `last` is the latest row in alarm,
+    and `end` the last that seems disturbed.
+    """
+
+    first: int
+    earliest: int
+    likely: int
+    alarm: int
+    end: int
+    last: int
+    values: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """After `rows` rows: the monitor's state, the latest measurements and scores, and any open episode."""
+
+    rows: int
+    monitor: State | None
+    values: Array
+    scores: Array
+    times: dict[int, Any]
+    previous_end: int
+    episode: Episode | None
+
+    @classmethod
+    def empty(cls, diagnoser: Diagnoser, rows: int = 0) -> Memory:
+        return cls(rows, None, np.zeros((0, 1, len(diagnoser.columns))), np.zeros(0), {}, rows, None)
+
+
+def to_json(memory: Memory, diagnoser: Diagnoser) -> dict[str, Any]:
+    episode = memory.episode
+    return {
+        "model": diagnoser.fingerprint,
+        "columns": list(diagnoser.columns),
+        "rows": memory.rows,
+        "monitor": memory.monitor and {name: _pack(value) for name, value in memory.monitor.items()},
+        "values": _pack(memory.values),
+        "scores": _pack(memory.scores),
+        "times": {str(row): stamp_text(stamp) for row, stamp in memory.times.items()},
+        "previous_end": memory.previous_end,
+        "episode": episode and vars(episode) | {"values": _pack(episode.values)},
+    }
+
+
+def from_json(state: Any, diagnoser: Diagnoser, any_model: bool) -> tuple[Memory, bool]:
+    """The checked memory, and whether this very model made it."""
+    try:
+        same = state["model"] == diagnoser.fingerprint
+        if not same and not (any_model and sorted(state["columns"]) == sorted(diagnoser.columns)):
+            raise StaleStateError(
+                "This state was made by another model. Start a new stream, without a state."
+            )
+        order = [state["columns"].index(name) for name in diagnoser.columns]
+        episode = state["episode"]
+        memory = Memory(
+            state["rows"],
+            _monitor_state(state["monitor"], diagnoser) if same and state["monitor"] is not None else None,
+            _unpack(state["values"])[:, :, order],
+            _unpack(state["scores"]),
+            {int(row): stamp_text(time) for row, time in state["times"].items()},
+            state["previous_end"],
+            None
+            if episode is None
+            else Episode(**episode | {"values": _unpack(episode["values"])[:, :, order]}),
+        )
+        if not _consistent(memory):
+            raise ValueError("its parts do not agree")
+    except StaleStateError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError("This is not a stream's state. Pass back the last state unchanged.") from error
+    return memory, same
+
+
+def _monitor_state(packed: dict[str, Any], diagnoser: Diagnoser) -> State:
+    # Compiled loops do not check their bounds, so every shape must be the monitor's own.
+    state = {name: _unpack(packed[name]).astype(like.dtype) for name, like in diagnoser.blank_state.items()}
+    if any(state[name].shape != like.shape for name, like in diagnoser.blank_state.items()):
+        raise ValueError("an array has the wrong shape")
+    return state
+
+
+def _consistent(memory: Memory) -> bool:
+    rows, episode = memory.rows, memory.episode
+    numbers = [rows, memory.previous_end, *(list(vars(episode).values())[:-1] if episode else ())]
+    if not all(type(number) is int and 0 <= number <= rows < 2**53 for number in numbers):
+        return False
+    held = [memory.values, *([episode.values] if episode else [])]
+    if any(values.ndim != 3 or not values.shape[1] or len(values) > _MOST_ROWS_HELD for values in held):
+        return False
+    if memory.scores.shape != (len(memory.values),) or len(memory.values) > rows:
+        return False
+    return episode is None or (
+        numbers[2:] == sorted(numbers[2:])
+        and rows - episode.last <= GAP
+        and episode.first + len(episode.values) - 1 == min(episode.alarm + ROWS_AFTER, rows)
+    )
+
+
+def _pack(array: Array) -> dict[str, Any]:
+    return {"shape": list(array.shape), "data": b64encode(array.astype("<f8").tobytes()).decode()}
+
+
+def _unpack(packed: dict[str, Any]) -> Array:
+    return np.frombuffer(b64decode(packed["data"]), dtype="<f8").reshape(packed["shape"])

@@ -1,0 +1,67 @@
+"""A diagnosis in plain words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from assignable.diagnosis.incident import Finding, Incident
+from assignable.tables.names import counted
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.result import Result
+
+_MOST_NAMED = 4
+_PHRASES = {
+    "shift": "shifted {direction} by {size}",
+    "trend": "is trending {direction} by {size} a row",
+    "cycle": "swings by {size} either way, every {period:.3g} rows",
+    "mixture": "switches between two levels, one of them {size} {direction}",
+    "systematic": "alternates from row to row by {size} either way",
+    "variance": "varies more, with a standard deviation of {size}",
+    "spike": "jumped {direction} by {size} for one row",
+    "unknown": "moved, mostly {direction}, in no known pattern",
+}
+
+
+def verdict(result: Result) -> str:
+    incidents, checked = result.incidents, len(result.score) - result.baseline_rows
+    if not incidents:
+        return f"In control: no incident in {counted(checked, 'row')}."
+    found = f"{counted(len(incidents), 'incident')} in {counted(checked, 'row')}"
+    latest, chance = incidents[-1], checked / result.diagnoser.arl0
+    if latest.end_row is None:
+        text = f"Out of control since {_place(latest.onset_row, latest.onset_time)}: {found}."
+    else:
+        text = (
+            f"Was out of control: {found}. Back in control after {_place(latest.end_row, latest.end_time)}."
+        )
+    if chance >= 0.95:
+        text += (
+            f" Chance alone would give up to about {counted(round(chance), 'incident')} in that many rows."
+        )
+    return text
+
+
+def describe_incident(incident: Incident) -> str:
+    findings = [describe_finding(finding) for finding in incident.variables[:_MOST_NAMED]]
+    if len(incident.variables) > _MOST_NAMED:
+        findings.append(f"{len(incident.variables) - _MOST_NAMED} more moved too")
+    end = (
+        "still going on"
+        if incident.end_row is None
+        else f"over after {_place(incident.end_row, incident.end_time)}"
+    )
+    return (
+        f"{incident.pattern[:1].upper()}{incident.pattern[1:]} from {_place(incident.onset_row, incident.onset_time)}, "
+        f"alarm at row {incident.alarm_row:,}, {end} (confidence {incident.confidence:.0%}): {'; '.join(findings)}."
+    )
+
+
+def describe_finding(finding: Finding) -> str:
+    size = f"{finding.size_in_units:.3g}" + ("" if finding.size is None else f" ({finding.size:.2g} sigma)")
+    phrase = _PHRASES.get(finding.pattern, "shows a {pattern} of {size}, {direction}")
+    return f"{finding.name} {phrase.format_map(vars(finding) | {'size': size})}"
+
+
+def _place(row: int, time: str | None) -> str:
+    return f"row {row:,}" + (f" ({time})" if time and time != str(row) else "")
