@@ -68,12 +68,12 @@ class Frame:
     def y_ticks(self) -> list[Tick]:
         knee = self.panel.knee
         if knee is None:
-            values = round_numbers(self.low, self.high, most=5)
+            values = round_numbers(self.low, self.high, most=6)
         else:
             first = math.ceil(math.log10(knee) - 0.3)
             last = math.floor(math.log10(knee) + self.high - 1)
-            values = [0.0, *(10.0**power for power in range(first, last + 1, 1 + (last - first) // 4))]
-            values = values if self.low <= 0 else values[1:]
+            values = [0.0, *(10.0**power for power in range(first, last + 1, 1 + abs(last - first) // 4))]
+            values = [value for value in values if self.low <= squeeze(np.array(value), knee) <= self.high]
         return [(float(self.y(value)), label) for value, label in zip(values, _labels(values), strict=True)]
 
     def _points(self, line: Line) -> zip[tuple[float, float]]:

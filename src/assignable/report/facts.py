@@ -1,0 +1,106 @@
+"""The report's words and numbers, apart from those that it shares with the command."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import assignable
+from assignable.diagnosis.result import Result
+from assignable.tables.names import counted, listed
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.incident import Finding, Incident
+
+_SIZE_MEANS = {"trend": " a row", "cycle": " either way", "systematic": " either way", "variance": " (new σ)"}
+
+
+def figure(value: float, precision: float | None = None) -> str:
+    """Three significant digits, or as many as show differences of a hundredth of `precision`.
+
+    >>> figure(0.00031416), figure(7.941712, precision=0.0004), figure(12345.6)
+    ('0.000314', '7.941712', '12,346')
+    """
+    scale = abs(precision or value)
+    if not (1e-7 <= scale < 1e12 and abs(value) < 1e12):
+        return f"{value:.{6 if precision else 3}g}"
+    return f"{value:,.{max(2 - math.floor(math.log10(scale)), 0)}f}"
+
+
+def headline(result: Result) -> str:
+    if result.in_control:
+        return "In control"
+    return "Out of control" if result.incidents[-1].end_row is None else "Was out of control"
+
+
+def extent(result: Result) -> str:
+    _, subgroup, _ = result.table.values.shape
+    rows = counted(len(result.table), "row" if subgroup == 1 else "subgroup")
+    return f"{rows}, {counted(len(result.table.names), 'variable')}"
+
+
+def names(incident: Incident, most: int = 4) -> str:
+    return listed([finding.name for finding in incident.variables], most)
+
+
+def size(finding: Finding) -> str:
+    """In the user's units, with a sign where the pattern has one."""
+    signed = finding.pattern not in ("cycle", "systematic", "variance")
+    sign = ("+" if finding.direction == "up" else "−") if signed else ""
+    period = f", every {finding.period:.3g} rows" if finding.pattern == "cycle" else ""
+    return f"{sign}{figure(finding.size_in_units)}{_SIZE_MEANS.get(finding.pattern, '')}{period}"
+
+
+def confidence(incident: Incident) -> str:
+    """No diagnosis is certain, so none is rounded up to 100%."""
+    return "over 99%" if incident.confidence > 0.99 else f"{incident.confidence:.0%}"
+
+
+def baseline(result: Result) -> list[tuple[str, str]]:
+    health = result.diagnoser.health
+    if health is None:
+        return [("Source", "The mean and covariance were given, not estimated.")]
+    source = f"rows 1–{result.baseline_rows:,} of this data" if result.baseline_rows else "earlier data"
+    return [
+        ("Source", f"{source}: {health.used:,} of {counted(health.rows, 'row')} used"),
+        ("Outliers", f"{len(health.outliers):,} set aside" if health.outliers else "none"),
+        ("Unstable stretches", f"{len(health.unstable):,} set aside" if health.unstable else "none"),
+        ("Serial dependence", health.dependence),
+    ]
+
+
+def variables(result: Result) -> list[tuple[str, ...]]:
+    """Each variable's name, mean and sigma in the baseline, and its lowest and highest value since."""
+    process, table = result.diagnoser.process, result.table
+    later = table.values[result.baseline_rows :]
+    ends = zip(np.fmin.reduce(later, axis=(0, 1)), np.fmax.reduce(later, axis=(0, 1)), strict=True)
+    ranges = dict(zip(table.names, ends, strict=True))
+    return [
+        (name, *("–" if np.isnan(value) else figure(value, sigma) for value in (mean, sigma, *ranges[name])))
+        for name, mean, sigma in zip(process.names, process.mean, process.sigma, strict=True)
+    ]
+
+
+def settings(result: Result) -> list[tuple[str, str]]:
+    diagnoser = result.diagnoser
+    model, evidence = diagnoser.describe(), diagnoser.calibration
+    confirmed = f"{evidence.measured:,.0f} ± {evidence.standard_error:,.0f}"
+    return [
+        (
+            "False alarms",
+            f"ARL0 {evidence.arl0:,g}: on average at most one in {evidence.arl0:,g} rows, over all variables "
+            f"together (α about {1 / evidence.arl0:.2g} a row)",
+        ),
+        (
+            "Limit",
+            f"{figure(evidence.limit)} on the score; {evidence.runs:,} fresh simulated runs gave ARL0 {confirmed}",
+        ),
+        ("Sigma estimator", model["sigma_estimator"]),
+        ("Subgroup size", str(model["subgroup"]) if model["subgroup"] > 1 else "1 (individual measurements)"),
+        ("Rules", "a score above the limit is an alarm; no run rules"),
+        ("Patterns looked for", ", ".join(model["patterns"])),
+        ("Method", f"monitor: {model['monitor']}; classifier: {model['classifier']}"),
+        ("Model", f"{model['fingerprint']}, Assignable {assignable.__version__}"),
+    ]

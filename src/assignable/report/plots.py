@@ -1,0 +1,60 @@
+"""A result as a Matplotlib figure: the report's panels, one above the other."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from assignable.report.canvas import literal, new_figure
+from assignable.report.figures import Figures
+from assignable.report.panel import COLOURS, Panel
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from assignable.diagnosis.result import Result
+
+MOST_PANELS = 4
+
+
+def plot_result(result: Result) -> Figure:
+    """The variables at fault in the gravest incident, or else those that strayed furthest; then the score."""
+    figures = Figures(result)
+    worst = [result.incidents[index] for index in figures.gravest(1)]
+    panels = [figures.finding(one, finding) for one in worst for finding in one.variables[:MOST_PANELS]]
+    panels = [*(panels or figures.overview(MOST_PANELS)), figures.score()]
+    figure = new_figure(9, 2 * len(panels))
+    for axes, panel in zip(figure.subplots(len(panels)), panels, strict=True):
+        _draw(axes, panel)
+    return figure
+
+
+def _draw(axes: Axes, panel: Panel) -> None:
+    first, last = panel.extent
+    if panel.band:
+        axes.axhspan(panel.band[0], panel.band[2], color=COLOURS["band"])
+        axes.axhline(panel.band[1], color=COLOURS["guide"], linewidth=0.8)
+    if panel.baseline >= first:
+        axes.axvspan(first - 0.5, panel.baseline + 0.5, color=COLOURS["baseline"], alpha=0.1, linewidth=0)
+    if panel.limit is not None:
+        axes.axhline(panel.limit, color=COLOURS["alarm"], linestyle="--", linewidth=1)
+    if panel.onset:
+        axes.axvline(panel.onset - 0.5, color="black", linestyle=":", linewidth=1)
+    dots = "." if panel.dotted else ""
+    axes.plot(panel.data.rows, panel.data.values, marker=dots, color=COLOURS["data"], linewidth=1)
+    axes.plot(panel.alarms.rows, panel.alarms.values, "o", color=COLOURS["alarm"], markersize=4)
+    for fit in panel.fits:
+        axes.plot(fit.rows, fit.values, color=COLOURS["fit"], linewidth=2)
+    axes.ticklabel_format(axis="y", useOffset=False)
+    if panel.knee:
+        axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(panel.knee)))
+    axes.set_xlim(first - 0.5, last + 0.5)
+    axes.xaxis.set(major_locator=MaxNLocator(8, integer=True), major_formatter=StrMethodFormatter("{x:,.0f}"))
+    axes.set_title(literal(panel.title), loc="left", fontsize=10, fontweight="bold")
+    axes.set_title(literal(panel.caption), loc="right", fontsize=8)
+    axes.set_xlabel(literal(panel.axis), fontsize=8)
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
