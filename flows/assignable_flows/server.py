@@ -39,9 +39,13 @@ _FOR_ONE_RUN = {"PREFECT_SERVER_UI_ENABLED": "false"} | {
 }
 
 
-def free_port() -> int:
-    with socket.create_server((HOST, 0)) as probe:
-        return probe.getsockname()[1]
+def free_port(wanted: int = 0) -> int:
+    """The wanted port, or any for 0."""
+    try:
+        with socket.create_server((HOST, wanted)) as probe:
+            return probe.getsockname()[1]
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on port {wanted}: {error}. Choose another with --port.") from None
 
 
 def answers(url: str) -> bool:
@@ -80,7 +84,7 @@ def prefect_server(
             url = os.environ.get(_API) or (home / "lasting.url").read_text()
             meanwhile()
         else:
-            url = stack.enter_context(_new_server(home, lasting, port or free_port(), meanwhile))
+            url = stack.enter_context(_new_server(home, lasting, free_port(port or 0), meanwhile))
         stack.enter_context(_pointed_at(url))
         yield url
 

@@ -35,7 +35,7 @@ _OURS = "ASSIGNABLE_DEFAULTS"
 
 
 def configure(workspace: Path | None = None) -> None:
-    """Call before importing Prefect, MLflow, DVC, BentoML, TensorFlow or ONNX Runtime. A user's setting wins."""
+    """Call before importing Prefect, MLflow, DVC, BentoML, TensorFlow or ONNX Runtime. A user's own wins."""
     defaults = _NO_TELEMETRY | _NO_NOISE | {"KERAS_BACKEND": "tensorflow"}
     if workspace is not None:
         state = Path(workspace).resolve() / STATE

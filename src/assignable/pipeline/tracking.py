@@ -15,8 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import mlflow
+import requests
 from filelock import FileLock
 from mlflow.entities import Metric, Param, RunTag
+
+from assignable.errors import InputError
 
 CHAMPION = "champion"
 _SQLITE = "sqlite:///"
@@ -58,7 +61,7 @@ class Run:
         log(self.id, str(path), folder)
 
     def log_model(self, name: str, loader: str, path: Path, example: Any, answer: Any) -> str:
-        """Log a pyfunc model that module `loader` opens from `path`, so nothing is pickled. Returns its URI."""
+        """Log a pyfunc model that module `loader` opens from `path`, without pickle. Returns its URI."""
         with mlflow.start_run(self.id):
             return mlflow.pyfunc.log_model(
                 name=name,
@@ -70,31 +73,18 @@ class Run:
 
 
 class Tracker:
-    """An experiment, and the registered model of the same name, in the store that MLFLOW_TRACKING_URI names."""
+    """An experiment and a registered model of one name, in the store at MLFLOW_TRACKING_URI."""
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.uri = os.environ["MLFLOW_TRACKING_URI"]
-        mlflow.set_tracking_uri(self.uri)
-        if self.uri.startswith(_SQLITE):
-            database = Path(self.uri.removeprefix(_SQLITE)).resolve()
-            database.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(database.with_suffix(".lock")):
-                _prepare(database)
-                self._open((database.parent / "artifacts").as_uri())
-        else:
-            self._open(None)
-
-    def _open(self, artifacts: str | None) -> None:
-        self.client = mlflow.MlflowClient(self.uri)
-        found = self.client.get_experiment_by_name(self.name)
-        if found is None:
+        with _store() as (self.client, artifacts):
+            found = self.client.get_experiment_by_name(name)
             # Without the tag, MLflow's page opens on its views for language models.
             tags = {"mlflow.experimentKind": "custom_model_development"}
-            self.experiment = self.client.create_experiment(self.name, artifacts, tags)
-            return
-        self.experiment = found.experiment_id
-        if found.lifecycle_stage == "deleted":
+            self.experiment = (
+                found.experiment_id if found else self.client.create_experiment(name, artifacts, tags)
+            )
+        if found and found.lifecycle_stage == "deleted":
             self.client.restore_experiment(self.experiment)
 
     @contextmanager
@@ -117,12 +107,12 @@ class Tracker:
         for run in self.client.search_runs([self.experiment], query):
             self.client.set_terminated(run.info.run_id, "KILLED")
 
-    def find_version(self, fingerprint: str) -> str | None:
-        query = f"name = '{self.name}' and tags.fingerprint = '{fingerprint}'"
+    def find_version(self, identity: str) -> str | None:
+        query = f"name = '{self.name}' and tags.identity = '{identity}'"
         return next((str(found.version) for found in self.client.search_model_versions(query)), None)
 
     def register(self, model_uri: str, run: Run, tags: Mapping[str, str], description: str) -> str:
-        """A new version of the registered model. `tags` must hold its fingerprint."""
+        """A new version of the registered model. `tags` must hold the `identity` to find it by."""
         if not self.client.search_registered_models(f"name = '{self.name}'"):
             self.client.create_registered_model(self.name)
         model_id = model_uri.removeprefix("models:/")
@@ -139,6 +129,33 @@ class Tracker:
         self.client.set_registered_model_alias(self.name, CHAMPION, version)
 
 
+def newest_experiment() -> str:
+    with _store() as (client, _):
+        return client.search_experiments(max_results=1, order_by=["creation_time DESC"])[0].experiment_id
+
+
+@contextmanager
+def _store() -> Iterator[tuple[mlflow.MlflowClient, str | None]]:
+    """A client, and where new experiments keep their files if the store does not decide that."""
+    uri = os.environ["MLFLOW_TRACKING_URI"]
+    mlflow.set_tracking_uri(uri)
+    if uri.startswith("http"):
+        try:
+            # MLflow's own retries take minutes to find that nobody listens.
+            requests.get(f"{uri.rstrip('/')}/health", timeout=30)
+        except requests.exceptions.SSLError:
+            pass  # Somebody does, and MLflow has settings of its own for certificates.
+        except requests.RequestException as error:
+            raise InputError("The MLflow server that MLFLOW_TRACKING_URI names does not answer.") from error
+    if not uri.startswith(_SQLITE):
+        yield mlflow.MlflowClient(uri), None
+        return
+    database = Path(uri.removeprefix(_SQLITE)).resolve()
+    with FileLock(database.with_suffix(".lock")):
+        _prepare(database)
+        yield mlflow.MlflowClient(uri), (database.parent / "artifacts").as_uri()
+
+
 def _key(name: str) -> str:
     """Users' class names become parts of keys, where MLflow allows few characters."""
     return re.sub(r"[^\w. -]", "_", name)[:250]
@@ -152,7 +169,7 @@ def _prepare(database: Path) -> None:
     """Create the SQLite store, or make it follow a workspace that was moved or copied."""
     home, here = database.with_suffix(".json"), database.parent.as_uri()
     if not database.exists():
-        # SQLite cannot roll back a schema migration: one that is cut short would leave a store that never opens.
+        # A schema migration that is cut short would leave a store that never opens.
         scratch = database.with_suffix(".new")
         scratch.unlink(missing_ok=True)
         mlflow.MlflowClient(f"{_SQLITE}{scratch}").search_experiments()

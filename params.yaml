@@ -1,0 +1,62 @@
+# Every setting of this workspace. After a change, `assignable run` repeats only what depends on it.
+format: 1
+name: roller-head     # of the MLflow experiment, the registered model and the Bento
+seed: 0
+
+data:
+  folder: examples    # DVC versions this folder; every file named below lies in it
+  baseline: tool_wear.csv   # measurements taken while the process ran well
+  baseline_rows: 24   # only the first rows are the baseline, and the rest is diagnosed; null for all
+  measurements: null  # another file to diagnose
+  layout: {}          # what the reader cannot work out, such as {columns: [a, b], time: t, subgroup: lot}
+  keep: []            # baseline rows to use even if they look like outliers
+  exclude: []         # baseline rows never to use
+  given: null         # a known process instead of an estimate: {names: [a], mean: [0], covariance: [[1]]}
+
+labelled:             # your own windows, with your class names and window length
+  windows: incidents  # a table, or a folder of tables
+  test: null          # a separate test table; null holds out a fifth of the windows
+  layout: {}          # how to read these tables, such as {label: kind}
+  share: 0.2          # their largest share of the training set; 1 trains on them alone
+  folds: 5            # when alone, they are few: classifiers are compared by cross-validation
+
+patterns: null        # the faults to look for, such as [shift, trend]; null for all
+
+generate:             # simulated windows of your process
+  window: 32          # rows in a window
+  train: 48000
+  validation: 3000
+  test: 3000
+  several: 0.25       # the share of faults that strike more than one variable
+  max_values: 8000000 # a wide process gets fewer windows, so that a data set holds no more numbers than this
+
+encode:               # encoding: how many windows of each data set to store. Training computes what is missing.
+  t2: 12000
+  recurrence: 9000
+  signed: 48000
+
+classifiers:          # name: settings. Each is one stage, and they start in this order: put the slow ones first.
+  mcdcnn: {}
+  cnn1d: {}
+  signed_cnn: {}
+  tsf: {}
+  random_forest: {}
+  rocket: {}
+  svc: {}
+  likelihood: {}
+
+monitor:
+  name: bank
+  arl0: 370           # mean rows between false alarms
+  causes: null        # your own table of likely causes
+
+retraining:
+  incoming: incoming  # the folder for new measurements, read in order of their names
+  min_rows: 20        # an alarm that has lasted this long is offered as a new baseline, for a person to accept
+  max_shift: 0.25     # the baseline has moved if a mean is this many sigmas from the one last accepted ...
+  max_spread: 1.25    # ... or a sigma differs by this factor, and by more than sampling error
+  tolerance: 0.0      # how much macro F1 a challenger may lose and still be promoted
+
+execution:
+  workers: null       # stages at a time; null for one on each core
+  dask: null          # a Dask scheduler's address, or "local"

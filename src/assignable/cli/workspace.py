@@ -1,0 +1,197 @@
+"""The commands that act on a workspace: init, run, ui, schedule, promote, rollback and history."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from assignable.cli.options import (
+    Subparsers,
+    add_arl0_option,
+    add_json_option,
+    add_table_options,
+    name_list,
+    positive_int,
+    table_options,
+    whole_number,
+)
+from assignable.cli.output import print_json, print_paragraph, printable
+from assignable.errors import InputError
+
+_INIT_EXAMPLES = """\
+examples:
+  assignable init line4 --baseline gauge.csv --baseline-rows 100
+  assignable init shapes --windows labelled.csv --test-windows held_out.csv
+"""
+_FILES = {
+    "baseline": ("data.baseline", "measurements taken while the process ran well"),
+    "measurements": ("data.measurements", "another file to diagnose"),
+    "windows": ("labelled.windows", "your own labelled windows; without a baseline, they are used alone"),
+    "test_windows": ("labelled.test", "labelled windows to report accuracy on"),
+    "causes": ("monitor.causes", "your own table of likely causes"),
+}
+
+
+def register(subparsers: Subparsers) -> None:
+    def command(
+        name: str, run: Callable[[argparse.Namespace], None], text: str, example: str
+    ) -> argparse.ArgumentParser:
+        parser = subparsers.add_parser(
+            name, help=text, description=text, epilog=f"example:\n  assignable {name} {example}"
+        )
+        parser.add_argument(
+            "folder", metavar="DIR", nargs="?", default=".", help="the workspace (default: here)"
+        )
+        parser.set_defaults(run=run)
+        return parser
+
+    init = subparsers.add_parser("init", help="make a workspace for the pipeline", epilog=_INIT_EXAMPLES)
+    init.set_defaults(run=_init)
+    init.add_argument("folder", metavar="DIR", help="the folder to make")
+    for name, (_, text) in _FILES.items():
+        init.add_argument(f"--{name.replace('_', '-')}", metavar="FILE", type=Path, help=text)
+    init.add_argument(
+        "--baseline-rows", metavar="N", type=positive_int, help="diagnose the rows after the first N"
+    )
+    init.add_argument(
+        "--patterns", metavar="A,B", type=name_list, help="the faults to look for (default: all)"
+    )
+    add_arl0_option(init)
+    add_table_options(init)
+
+    command("run", _run, "train, compare, register and diagnose: the pipeline", "line4")
+    ui = command("ui", _ui, "open MLflow's page on the runs and models", "line4 --port 5001")
+    ui.add_argument("--port", metavar="N", type=whole_number, default=5000, help="default 5000; 0 for any")
+    schedule = command("schedule", _schedule, "retrain on new data at set times", "line4 --cron '0 2 * * *'")
+    schedule.add_argument("--cron", required=True, help="minute, hour, day, month and weekday")
+    schedule.add_argument(
+        "--timezone", metavar="ZONE", default="UTC", help="such as Europe/Berlin (default UTC)"
+    )
+    schedule.add_argument("--port", metavar="N", type=whole_number, help="of Prefect's page (default: any)")
+    schedule.add_argument("--pool", metavar="NAME", help="leave the runs to a Prefect work pool, and return")
+    promote = command("promote", _promote, "accept a held version as the champion", "line4")
+    promote.add_argument("--version", metavar="N", type=positive_int, help="default: the newest")
+    command("rollback", _rollback, "restore the previous champion", "line4")
+    history = command("history", _history, "list the versions and the decisions on them", "line4 --version 2")
+    history.add_argument(
+        "--version", metavar="N", type=positive_int, help="its data, parameters and code, as JSON"
+    )
+    add_json_option(history)
+
+
+def _init(args: argparse.Namespace) -> None:
+    from assignable.pipeline.create import create_workspace
+
+    if not (args.baseline or args.windows):
+        raise InputError("Give --baseline FILE, or --windows FILE to train on labelled windows alone.")
+    if args.baseline_rows and not args.baseline:
+        raise InputError("--baseline-rows counts rows of --baseline FILE, which is missing.")
+    files = {key: getattr(args, name) for name, (key, _) in _FILES.items() if getattr(args, name)}
+    settings = {
+        "data.baseline_rows": args.baseline_rows,
+        "data.layout" if args.baseline else "labelled.layout": table_options(args),
+        "patterns": args.patterns,
+        "monitor.arl0": int(args.arl0) if args.arl0 % 1 == 0 else args.arl0,
+    }
+    create_workspace(Path(args.folder), files, settings)
+    print_paragraph(f"Made the workspace {args.folder}. Its settings are in params.yaml.")
+    print(printable(f"Next: assignable run {shlex.quote(args.folder)}"))
+
+
+def _run(args: argparse.Namespace) -> None:
+    started = time.time()
+    from assignable_flows.run import run_workspace
+
+    from assignable.cli.summary import print_summary
+    from assignable.pipeline.workspace import Workspace
+
+    def progress(subject: str, news: str) -> None:
+        print(printable(f"{time.time() - started:4.0f} s  {subject}: {news}"), file=sys.stderr, flush=True)
+
+    workspace = Workspace.open(args.folder)
+    with _terminate_as_interrupt():
+        stages = run_workspace(workspace, progress, started)
+    progress(
+        "finished", f"{len(stages)} stages ran" if stages else "nothing has changed, so nothing was trained"
+    )
+    print_summary(workspace, args.folder)
+
+
+def _ui(args: argparse.Namespace) -> None:
+    from assignable_flows.ui import serve_ui
+
+    with _terminate_as_interrupt(), suppress(KeyboardInterrupt):
+        serve_ui(Path(args.folder), args.port, lambda url: print(f"MLflow is at {url}", flush=True))
+
+
+def _schedule(args: argparse.Namespace) -> None:
+    from assignable.pipeline.choices import check_choices
+    from assignable.pipeline.workspace import Workspace
+
+    workspace = Workspace.open(args.folder)
+    check_choices(workspace.params)
+    if args.pool and not os.environ.get("PREFECT_API_URL"):
+        raise InputError("--pool needs a shared Prefect server. Name it in PREFECT_API_URL.")
+    from assignable_flows.retraining import deploy, schedule
+
+    when = f"Retraining {workspace.params.name} at '{args.cron}' ({args.timezone})"
+    if args.pool:
+        deploy(workspace, args.cron, args.timezone, args.pool)
+        print_paragraph(f"{when} on the work pool {args.pool}.")
+        return
+
+    def announce(url: str) -> None:
+        print(f"{when}. Prefect is at {url.removesuffix('/api')}. Stop with Ctrl+C.", flush=True)
+
+    with _terminate_as_interrupt(), suppress(KeyboardInterrupt):
+        schedule(workspace, args.cron, args.timezone, args.port, announce)
+
+
+def _promote(args: argparse.Namespace) -> None:
+    from assignable.pipeline.promotion import change_champion
+    from assignable.pipeline.workspace import Workspace
+
+    event = change_champion(Workspace.open(args.folder), lambda history: history.accept(args.version))
+    print_paragraph(f"Version {event.version} is the champion, and drift is now measured from its baseline.")
+
+
+def _rollback(args: argparse.Namespace) -> None:
+    from assignable.pipeline.promotion import change_champion
+    from assignable.pipeline.workspace import Workspace
+
+    event = change_champion(Workspace.open(args.folder), lambda history: history.roll_back())
+    print_paragraph(f"Version {event.version} is the champion again.")
+
+
+def _history(args: argparse.Namespace) -> None:
+    from assignable.pipeline.history import History
+    from assignable.pipeline.workspace import Workspace
+
+    history = History.load(Workspace.open(args.folder).models)
+    if args.version:
+        print_json(history.facts(history.existing(args.version)))
+    elif args.json:
+        print_json({"champion": history.champion, "events": history.events})
+    else:
+        for event in history.events:
+            print_paragraph(f"version {event.version} {event.action}. {event.reason}", f"{event.time}  ")
+        print(
+            f"The champion is version {history.champion}." if history.events else "There are no versions yet."
+        )
+
+
+@contextmanager
+def _terminate_as_interrupt() -> Iterator[None]:
+    """A service manager stops a command with SIGTERM; its servers should get to shut down in order."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,112 @@
+"""The one module that talks to DVC: what is out of date, and running one stage."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from assignable.errors import InputError
+from assignable.pipeline.tether import tethered
+from assignable.pipeline.timing import StageTime
+from assignable.pipeline.workspace import RUN, Workspace
+
+REPORT = "assignable-stage-report "
+_FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full", "File too large")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`needs` maps each stage, in the order of dvc.yaml, to the stages whose outputs it reads."""
+
+    needs: dict[str, list[str]]
+    stale: list[str]
+
+
+@contextmanager
+def _repository(workspace: Workspace) -> Iterator[Any]:
+    import logging
+    from contextlib import chdir
+
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+
+    if not (workspace.root / ".dvc").is_dir():
+        # DVC would go on to a repository in some parent folder.
+        raise InputError(
+            f"{workspace.root} has no .dvc folder. Copy it along with the rest of the workspace."
+        )
+    for name in ("dvc", "dvc_data", "dvc_objects"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    try:
+        with chdir(workspace.root), Repo() as repo:
+            yield repo
+    except DvcException as error:
+        raise InputError(f"DVC: {error}" + (f" ({error.__cause__})" if error.__cause__ else "")) from error
+
+
+def plan(workspace: Workspace) -> Plan:
+    """Version the data folder as it now is, and find the stages that are out of date."""
+    folder = workspace.params.data.folder
+    if not workspace.data.is_dir():
+        raise InputError(
+            f"There is no data folder {workspace.data}. If DVC has a remote, `dvc pull` restores it."
+        )
+    with _repository(workspace) as repo:
+        pointer = f"{Path(folder)}.dvc"
+        stale = repo.status()
+        if pointer in stale or not Path(pointer).exists():
+            repo.add(folder, relink=False)
+        graph = repo.index.graph
+        stages = {stage: stage.addressing for stage in repo.index.stages if stage.cmd}
+        needs = {
+            name: [stages[s] for s in graph.successors(stage) if s in stages]
+            for stage, name in stages.items()
+        }
+    return Plan(needs, [name for name in needs if name in stale])
+
+
+def is_readable(path: Path) -> bool:
+    """Whether dvc.lock or a .dvc file is whole. DVC rewrites them in place, so a crash can cut one short."""
+    from dvc.exceptions import DvcException
+    from dvc.schema import COMPILED_LOCKFILE_SCHEMA, COMPILED_SINGLE_STAGE_SCHEMA
+    from dvc.utils.strictyaml import load
+
+    schema = COMPILED_LOCKFILE_SCHEMA if path.suffix == ".lock" else COMPILED_SINGLE_STAGE_SCHEMA
+    try:
+        return bool(load(str(path), schema)[0])
+    except DvcException:
+        return False
+
+
+def reproduce(root: Path, stage: str, line: Path, settings: Mapping[str, str]) -> StageTime | None:
+    """Have DVC bring a stage up to date, in processes that end with the lifeline. None if it was."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    # DVC starts stages through $SHELL, and a login shell's start-up files may put another Python first.
+    environment = {**os.environ, **settings, "PATH": path, "SHELL": "/bin/sh", RUN: line.name}
+    command = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", "repro", "--single-item", stage]
+    start = time.time()
+    with tethered(
+        command, line, cwd=root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as dvc:
+        output = dvc.communicate()[0].decode(errors="replace")
+    reports = [json.loads(row.removeprefix(REPORT)) for row in output.splitlines() if row.startswith(REPORT)]
+    log = Workspace(root).state / "logs" / f"{stage}.log"
+    if reports or dvc.returncode:
+        with suppress(OSError):
+            log.parent.mkdir(exist_ok=True)
+            log.write_text(output, encoding="utf-8")
+    if not dvc.returncode:
+        return StageTime(stage, start, time.time(), reports[0]["work"]) if reports else None
+    if cause := next((text for text in _FULL_DISK if text in output), None):
+        raise InputError(f"Stage {stage} could not write: {cause}. Free some space and run again.")
+    if reports and reports[0]["problem"]:
+        raise InputError(f"Stage {stage}: {reports[0]['problem']}")
+    raise RuntimeError(f"Stage {stage} failed. The end of {log}:\n" + "\n".join(output.splitlines()[-15:]))

@@ -1,0 +1,54 @@
+"""What a result was made from: code, parameters and data."""
+
+from __future__ import annotations
+
+import hashlib
+import platform
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import assignable_serving
+from ruamel.yaml import YAML
+
+import assignable
+from assignable.pipeline.workspace import Workspace, read_json
+
+_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "sktime", "keras", "onnxruntime", "bentoml")
+
+
+def code_identity() -> dict[str, Any]:
+    """A hash of the installed source, and the versions that results depend on. It holds no path."""
+    digest = hashlib.sha256()
+    for package in (assignable, assignable_serving):
+        folder = Path(package.__path__[0])
+        for path in sorted(folder.rglob("*")):
+            name = path.relative_to(folder)
+            if path.is_file() and not {"__pycache__", "template"} & set(name.parts):
+                digest.update(name.as_posix().encode() + b"\0" + path.read_bytes())
+    versions = {name: metadata.version(name) for name in ("assignable", *_LIBRARIES)}
+    return {"sha256": digest.hexdigest(), "python": platform.python_version(), **versions}
+
+
+def file_digest(path: Path) -> str:
+    """The MD5 under which DVC stores the file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
+def lineage(workspace: Workspace) -> dict[str, Any]:
+    """Of the stages that have run. `data` and `datasets` are DVC's hashes of those two folders."""
+    stages = YAML(typ="safe").load(workspace.root / "dvc.lock")["stages"]
+    hashes = {
+        Path(entry["path"]): entry["md5"] for entry in stages["baseline"]["deps"] + stages["generate"]["outs"]
+    }
+    return {
+        "data": hashes[Path(workspace.params.data.folder)],
+        "datasets": hashes[Path("build/datasets")],
+        "code": read_json(workspace.build / "code.json"),
+        "params": workspace.params.model_dump(),
+    }
+
+
+def lineage_tags(facts: dict[str, Any]) -> dict[str, str]:
+    return {"dvc.data": facts["data"], "dvc.datasets": facts["datasets"], "code": facts["code"]["sha256"]}

@@ -1,0 +1,71 @@
+"""Our models behind `mlflow.pyfunc.load_model`, which calls `_load_pyfunc` on the logged files."""
+
+from __future__ import annotations
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+import assignable
+from assignable.arrays import Array
+from assignable.classifiers.base import Classifier
+from assignable.classifiers.registry import load_classifier, predict
+from assignable.pipeline.datasets import load_split
+from assignable.pipeline.workspace import Workspace
+from assignable.process.model import Process
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.diagnoser import Diagnoser
+
+
+@dataclass(frozen=True)
+class DiagnoserModel:
+    """Measurements in; for each row (or subgroup) its score and the incident that it belongs to, out."""
+
+    diagnoser: Diagnoser
+
+    def predict(self, rows: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+        result = self.diagnoser.diagnose(rows)
+        patterns, variables = ["normal"] * len(result.score), [""] * len(result.score)
+        for incident in result.incidents:
+            for index in range(incident.onset_row - 1, incident.end_row or len(patterns)):
+                patterns[index] = incident.pattern
+                variables[index] = ", ".join(finding.name for finding in incident.variables)
+        return result.scores.assign(pattern=patterns, variables=variables)
+
+
+@dataclass(frozen=True)
+class ClassifierModel:
+    """Windows (n, time, subgroup, variables) in; their labels out."""
+
+    classifier: Classifier
+
+    def predict(self, windows: Array, params: Any = None) -> Array:
+        return predict(self.classifier, windows)
+
+
+def _load_pyfunc(path: str) -> DiagnoserModel | ClassifierModel:
+    if Path(path).is_file():
+        return DiagnoserModel(assignable.load(path))
+    return ClassifierModel(load_classifier(Path(path) / "model", Process.load(Path(path) / "process.npz")))
+
+
+def packed_classifier(workspace: Workspace, name: str, folder: Path) -> tuple[Path, Array, Array]:
+    """A folder for `_load_pyfunc`, with an input and an answer from which to infer the signature."""
+    shutil.copytree(workspace.build / "classifiers" / name / "model", folder / "model")
+    shutil.copy(workspace.build / "process.npz", folder)
+    example = load_split(workspace, "test")[:1]
+    return folder, example.windows, example.labels
+
+
+def packed_diagnoser(path: Path) -> tuple[Path, pd.DataFrame, pd.DataFrame]:
+    """The same for a saved Diagnoser."""
+    diagnoser = assignable.load(path)
+    layout = diagnoser.layout
+    rows = pd.DataFrame(np.zeros((1, len(layout.columns))), columns=list(layout.columns))
+    answer = {"row": [1], "score": 0.0, "limit": 0.0, "alarm": 0, "pattern": "", "variables": ""}
+    return path, rows, pd.DataFrame(answer)

@@ -1,0 +1,10 @@
+"""Stands in for the installed package among DVC's dependencies, where it would need an absolute path."""
+
+from __future__ import annotations
+
+from assignable.pipeline.lineage import code_identity
+from assignable.pipeline.workspace import Workspace, write_json
+
+
+def run(workspace: Workspace) -> None:
+    write_json(workspace.build / "code.json", code_identity())

@@ -1,0 +1,23 @@
+"""What the classifiers read of the windows, computed once for all of them."""
+
+from __future__ import annotations
+
+from assignable.classifiers.encoded import save_encoded
+from assignable.encoding.registry import named_encoding
+from assignable.pipeline.datasets import SPLITS, load_split
+from assignable.pipeline.workspace import Workspace
+from assignable.process.model import Process
+
+# A recurrence plot grows with the square of the window.
+_MOST_BYTES = 100_000_000
+
+
+def run(workspace: Workspace) -> None:
+    process = Process.load(workspace.build / "process.npz")
+    for split in SPLITS:
+        data, folder = load_split(workspace, split), workspace.build / "encoded" / split
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, count in workspace.params.encode.items() if len(data) else ():
+            encoding = named_encoding(name)
+            room = max(_MOST_BYTES // encoding(process, data.windows[:1]).nbytes, 1)
+            save_encoded(folder / f"{name}.npz", encoding, process, data, min(count, room))
