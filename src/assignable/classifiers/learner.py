@@ -73,15 +73,11 @@ class Learner(ABC):
 
     def _train(self, train: Dataset, validation: Dataset) -> tuple[float, float]:
         """Fit with the present settings, and give their merit on the validation data."""
-        labels = train.labels[: self.settings.windows]
-        self.classes, self.trained_on = tuple(np.unique(labels).tolist()), len(labels)
+        self.classes = train.classes
         if len(self.classes) < 2:
             raise InputError("Training needs windows of at least two classes.")
-        if left_out := sorted(set(train.classes) - set(self.classes)):
-            raise InputError(
-                f"The first {len(labels)} training windows hold no {left_out[0]!r}. "
-                "Shuffle them, or raise the classifier's `windows` setting."
-            )
+        train, self.trained_on = _capped(train, self.settings.windows)
+        labels = train.labels[: self.trained_on]
         usable = np.isin(validation.labels, self.classes)
         if not usable.any():
             raise InputError("Training needs validation windows of the classes that it learns.")
@@ -162,6 +158,21 @@ def flat(inputs: list[Array]) -> Array:
     """The model's one input as a table, a row for each window."""
     (values,) = inputs
     return values.reshape(len(values), -1)
+
+
+def _capped(data: Dataset, most: int | None) -> tuple[Dataset, int]:
+    """The data, and how many of its first windows to train on.
+
+    If those would give a class under half its share, as when windows are sorted by class, the classes
+    take turns. Otherwise the order is kept, and with it any stored encodings.
+    """
+    _, classes, totals = np.unique(data.labels, return_inverse=True, return_counts=True)
+    count = min(max(most or len(data), len(totals)), len(data))
+    if (np.bincount(classes[:count], minlength=len(totals)) >= totals * count / len(data) / 2).all():
+        return data, count
+    turns = np.empty(len(data))
+    turns[np.argsort(classes, kind="stable")] = np.concatenate([np.arange(total) / total for total in totals])
+    return data[np.argsort(turns, kind="stable")[:count]], count
 
 
 def _compressed(values: Array, scaling: Scaling) -> Array:

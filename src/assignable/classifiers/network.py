@@ -80,6 +80,9 @@ class Network(Learner):
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def _scores(self, inputs: list[Array]) -> Array:
+        return self._run(inputs)
+
+    def _run(self, inputs: list[Array]) -> Array:
         return self._session.run(None, {f"input{k}": values for k, values in enumerate(inputs)})[0]
 
     def _save(self, folder: Path) -> None:

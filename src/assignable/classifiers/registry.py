@@ -25,6 +25,11 @@ CLASSIFIERS = {
     "signed_cnn": "assignable.classifiers.signed_cnn:SignedCnn",
     "rocket": "assignable.classifiers.rocket:Rocket",
     "dense": "assignable.classifiers.dense:Dense",
+    "wishart": "assignable.classifiers.wishart:Wishart",
+    "pooled_cnn": "assignable.classifiers.cnn_gwosvm:PooledCnn",
+    "cnn_gwosvm": "assignable.classifiers.cnn_gwosvm:CnnGwoSvm",
+    "tdnn": "assignable.classifiers.tdnn:Tdnn",
+    "mars": "assignable.classifiers.mars:Mars",
 }
 
 

@@ -27,7 +27,7 @@ class LearnerSettings:
         encoding: what the model sees of a window; a name in `assignable.encoding.registry`.
         scaling: "standard" gives each channel mean 0 and deviation 1; "root" first takes signed square
             roots, which tames the long tail of T².
-        windows: train on at most the first so many windows; None for all.
+        windows: train on at most so many windows, the first ones; None for all.
         search: setting -> values. Every combination is trained; the best on validation data is kept.
     """
 

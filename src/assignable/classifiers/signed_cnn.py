@@ -34,9 +34,11 @@ class SignedCnn(Network):
         _, variables, rows, channels = inputs[0].shape
         filters, classes = self.settings.filters, len(self.classes)
         x = ops.reshape(inputs[0], (-1, rows, channels))
-        for width, kernel in ((filters, 5), (filters * 3 // 2, 4), (filters * 2, 4)):
-            x = layers.Conv1D(width, kernel, strides=2, padding="same", activation="relu")(x)
-        x = layers.Dense(filters * 3, activation="relu")(layers.Flatten()(x))
+        for width, kernel, stride in ((filters, 5, 2), (filters * 3 // 2, 4, 2), (filters * 2, 4, 1)):
+            x = layers.Conv1D(width, kernel, stride, padding="same", activation="relu")(x)
+        # Pooling over time, unlike flattening, also recognises onsets that training did not show.
+        x = ops.concatenate([ops.mean(x, axis=1), ops.max(x, axis=1)], axis=1)
+        x = layers.Dense(filters * 3, activation="relu")(x)
         x = ops.reshape(x, (-1, variables, filters * 3))
         anywhere = ops.logsumexp(layers.Dense(classes)(x), axis=1)
         by_place = layers.Dense(classes, kernel_initializer="zeros")(layers.Flatten()(x))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from assignable.encoding.base import Encoding
 from assignable.encoding.recurrence import Recurrence
+from assignable.encoding.scatter import Scatter
 from assignable.encoding.series import T2, CovarianceMeans, Values
 from assignable.encoding.signed import Signed
 from assignable.errors import InputError
@@ -14,6 +15,7 @@ ENCODINGS: dict[str, Encoding] = {
     "recurrence": Recurrence(),
     "signed": Signed(),
     "covariance": CovarianceMeans(),
+    "scatter": Scatter(),
 }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,9 @@ class Results:
     paper: Paper
     rows: Sequence[Row]
     details: Mapping[str, Sequence[Any]]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"paper": self.paper.name, "results": [asdict(row) for row in self.rows]}
 
     def curves(self, table: str, metric: str) -> dict[str, tuple[list[str], list[float]]]:
         """For each method, the settings of a table and our values at them."""
@@ -67,7 +70,7 @@ def _row(cell: Cell, repeats: Sequence[Measure], published: float | None) -> Row
 
 
 def _standard_error(repeats: Sequence[Measure]) -> float | None:
-    """From the spread between repeats, but no less than sampling alone gives: few repeats can agree by luck."""
+    """From the spread between repeats, but at least the sampling error: few repeats can agree by luck."""
     variances = []
     if len(repeats) > 1:
         variances.append(np.var([measure.value for measure in repeats], ddof=1))
