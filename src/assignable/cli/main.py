@@ -15,6 +15,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NoReturn
 
+from assignable import __version__
+from assignable.cli.output import printable
 from assignable.errors import InputError
 
 COMMANDS = ("diagnose", "fit", "chart", "simulate", "workspace", "serve", "reproduce")
@@ -42,19 +44,9 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
 
 
-class _Version(argparse.Action):
-    """argparse's own action wants the version up front, and looking it up would slow every command."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
-        from importlib.metadata import version
-
-        print(f"assignable {version('assignable')}")
-        parser.exit()
-
-
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="assignable", description=_DESCRIPTION, epilog=_EXAMPLES)
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"assignable {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
         if find_spec(f"assignable.cli.{name}"):
@@ -88,7 +80,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int = BAD_INPUT) -> int:
-    from assignable.cli.output import printable
-
     print(f"assignable: {printable(message)}", file=sys.stderr)
     return status

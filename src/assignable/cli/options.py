@@ -9,6 +9,7 @@ import re
 import sys
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from assignable.cli.output import progress
 from assignable.errors import InputError
 
 if TYPE_CHECKING:
@@ -123,17 +124,22 @@ def read_file(path: str, args: argparse.Namespace, like: Layout | None = None) -
 
     source = Upload("standard input", sys.stdin.buffer.read()) if path == "-" else path
     options = table_options(args)
-    if like is None:
-        return read_table(source, **options)
-    options.pop("columns", None)
-    return read_like(source, like, **options)
+    with progress(f"Reading {path}"):
+        if like is None:
+            return read_table(source, **options)
+        options.pop("columns", None)
+        return read_like(source, like, **options)
 
 
 def read_data_and_baseline(args: argparse.Namespace) -> tuple[Table, Table | None]:
     """DATA, and the baseline that --baseline or --baseline-rows names, if either does."""
+    from dataclasses import replace
+
     if args.baseline is not None:
         baseline = read_file(args.baseline, args)
-        return read_file(args.data, args, like=baseline.layout), baseline
+        data = read_file(args.data, args, like=baseline.layout)
+        of_baseline = [f"In the baseline: {note}" for note in baseline.notes if note not in data.notes]
+        return replace(data, notes=(*data.notes, *of_baseline)), baseline
     data = read_file(args.data, args)
     return data, None if args.baseline_rows is None else first_rows(data, args.baseline_rows)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import sys
 import textwrap
@@ -35,8 +36,8 @@ def print_json(document: Any) -> None:
 def print_paragraph(text: str, first: str = "") -> None:
     """Wraps for a terminal only, so that redirected output keeps one statement to a line."""
     width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
-    text = printable(text)
-    print(textwrap.fill(text, width, initial_indent=first, subsequent_indent=" " * len(first)))
+    wrapper = textwrap.TextWrapper(width, first, " " * len(first), break_on_hyphens=False)
+    print(wrapper.fill(printable(text)))
 
 
 def print_notes(notes: Sequence[str]) -> None:
@@ -44,6 +45,10 @@ def print_notes(notes: Sequence[str]) -> None:
         print("\nNotes")
     for note in notes:
         print_paragraph(note, "  - ")
+
+
+def print_next(done: str, *arguments: str) -> None:
+    print(printable(f"{done} Next:\n  assignable {shlex.join(arguments)}"))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "  ") -> None:

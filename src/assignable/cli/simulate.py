@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import shlex
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -94,7 +93,7 @@ def register(subparsers: options.Subparsers) -> None:
     parser = subparsers.add_parser(
         "simulate",
         help="write a sample file with a chosen fault",
-        description=f"Writes variables x1, x2, ... with mean {_MEAN:g} and standard deviation 1, and one fault.",
+        description=f"Writes variables x1, x2, ... with mean {_MEAN:g} and sigma 1, and one fault.",
         epilog=_EXAMPLES,
     )
     for flag, settings in _OPTIONS.items():
@@ -118,14 +117,10 @@ def run(args: argparse.Namespace) -> None:
         write_rows(sys.stdout, columns)
         return
     unit = "subgroup" if args.subgroup > 1 else "row"
-    fault = (
-        f"a {args.pattern} pattern in {', '.join(args.at_fault)} from {unit} {onset}"
-        if faults
-        else "no fault"
-    )
-    output.print_paragraph(f"Wrote {args.rows:,} {unit}s to {args.out}, with {fault}. Next:")
+    fault = f"{args.pattern} in {', '.join(args.at_fault)} from {unit} {onset}" if faults else "no fault"
     baseline = min(args.rows // 2, onset - 1) if faults else args.rows // 2
-    print(output.printable(f"  assignable diagnose {shlex.quote(args.out)} --baseline-rows {baseline}"))
+    done = f"Wrote {args.rows:,} {unit}s to {args.out}, with {fault}."
+    output.print_next(done, "diagnose", args.out, "--baseline-rows", str(baseline))
 
 
 def _process(args: argparse.Namespace) -> Process:

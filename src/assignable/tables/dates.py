@@ -7,6 +7,9 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+import numpy as np
+
+from assignable.arrays import Array
 from assignable.tables.names import words
 
 DAY = 86_400_000_000  # microseconds
@@ -15,6 +18,7 @@ _CLOCK = re.compile(
     r"(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d{1,9}))?)?\s*(?:([ap])\.?m\.?)?"
     r"\s*(?:z|(?:utc|gmt)?\s*([-+])(\d\d):?(\d\d)?|[a-z]{1,3}t|utc)?$"
 )
+_COMPACT_STAMP = re.compile(r"(\d{8})t(\d\d)(\d\d)(\d\d)z?")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _DATE = re.compile(
     r"(\d{1,4}|[^\W\d]{3,10})(?:st|nd|rd|th)?([-/.,年 ]+)(\d{1,4}|[^\W\d]{3,10})(?:st|nd|rd|th)?"
@@ -42,6 +46,8 @@ _MONTHS = {
     for length in (3, 4, None)
 }
 _EPOCH = date(1970, 1, 1).toordinal()
+_SERIAL_OF_1970 = 25_569
+_UNIX_TIMES = (0.9e9, 2.6e9)  # 1998 to 2052
 
 
 class Clock(NamedTuple):
@@ -52,6 +58,8 @@ class Clock(NamedTuple):
 def split_stamp(text: str) -> tuple[str, str]:
     """The date and the time of day in a cell; either may be empty."""
     text = text.strip().lower()
+    if text[8:9] == "t" and (compact := _COMPACT_STAMP.fullmatch(text)):
+        return compact[1], ":".join(compact.group(2, 3, 4))
     colon = text.find(":")
     if colon < 1:
         return text, ""
@@ -79,6 +87,8 @@ def read_date(text: str) -> dict[str, int]:
 
     The key "any" stands for text that can be read in one way only, whatever the rest of its column does.
     """
+    if len(text) == 8 and text.isdigit():
+        text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
     if not (match := _DATE.fullmatch(_WEEKDAY.sub("", text))):
         return {}
     first, separator, second, third = match.groups("")
@@ -107,6 +117,33 @@ def _days(year: str, month: str, day: str) -> int | None:
             number = int(month) if month.isdigit() else _MONTHS["".join(words(month))]
             return date(century + int(year), number, int(day)).toordinal() - _EPOCH
     return None
+
+
+def dates_from_numbers(numbers: Array, serial: bool) -> Array | None:
+    """Numbers that are all dates: 20240131, Unix time or, with `serial`, a spreadsheet's days since 1900."""
+    known = numbers[np.isfinite(numbers)]
+    if not len(known):
+        return None
+    low, high = known.min(), known.max()
+    if low >= 19_500_101 and high <= 21_000_101:
+        days = {
+            day: _days(f"{day // 10**4:.0f}", f"{day // 100 % 100:.0f}", f"{day % 100:g}")
+            for day in set(known)
+        }
+        return (
+            None if None in days.values() else as_stamps(np.array(list(map(days.get, numbers)), float) * DAY)
+        )
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if _UNIX_TIMES[0] <= low / per_second and high / per_second <= _UNIX_TIMES[1]:
+            return as_stamps(np.round(numbers * (1e3 / per_second)) * 1e3)
+    if serial and low >= 20_000 and high <= 70_000:
+        return as_stamps(np.round((numbers - _SERIAL_OF_1970) * 86_400) * 1e6)
+    return None
+
+
+def as_stamps(microseconds: Array) -> Array:
+    """NaN becomes NaT, which is the lowest integer."""
+    return np.where(np.isfinite(microseconds), microseconds, -(2.0**63)).astype(np.int64).view("M8[us]")
 
 
 def is_stamp(text: str) -> bool:

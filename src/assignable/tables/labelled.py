@@ -22,6 +22,7 @@ from assignable.tables.table import Layout, stamp_text
 
 _LABEL_NAMES = ("label", "pattern", "class", "category", "target")
 _WINDOW_NAMES = ("window", "windowid", "incident", "incidentid", "case", "caseid", "series", "seriesid", "id")
+_FEWEST_STEPS = 8
 
 
 class Windows(NamedTuple):
@@ -55,7 +56,7 @@ def read_windows(
         labels = np.array(
             [tidy(stamp_text(cell) or "") for cell in sheet.columns[label_at].cells], dtype=object
         )
-        if window_at is not None and _groups_rows(sheet, window_at, named=window is not None):
+        if window_at is not None and _is_long(sheet, window_at, named=window is not None):
             return _long_form(sheet, labels, label_at, window_at, layout)
         return _one_to_a_row(sheet, labels, {label_at, window_at}, layout)
     except InputError as error:
@@ -81,9 +82,13 @@ def _label_column(sheet: Sheet, given: str | None, layout: Layout) -> int:
     return texts[0]
 
 
-def _groups_rows(sheet: Sheet, window_at: int, named: bool) -> bool:
-    column = sheet.columns[window_at]
-    return len(run_starts(column.cells)) < len(sheet) or (named and len(set(column.cells)) < len(sheet))
+def _is_long(sheet: Sheet, window_at: int, named: bool) -> bool:
+    """Ids that recur mark long form. But beside many numbered columns, a mere 'id' may be a machine's."""
+    ids = sheet.columns[window_at]
+    steps = sum(is_numbered(column.name) for column in sheet.columns)
+    if not named and not fold(ids.name).startswith("window") and steps >= _FEWEST_STEPS:
+        return False
+    return len(by_label(ids.cells, ids.name).starts) < len(sheet)
 
 
 def _numbers(sheet: Sheet, positions: list[int], layout: Layout) -> Array:

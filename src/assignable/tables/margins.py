@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,10 +24,35 @@ def is_prose(cell: Any) -> bool:
     return isinstance(cell, str) and (len(cell.split()) > 2 or bool(re.search(r"^\s*#|:(\s|$)", cell)))
 
 
+def _is_summary(cell: Any) -> bool:
+    return (
+        isinstance(cell, str)
+        and cell.lstrip()[:1].isalpha()
+        and bool(_SUMMARY.fullmatch("".join(words(cell))))
+    )
+
+
 def trim_margins(sheet: Sheet) -> Sheet:
-    """The sheet without the summaries and remarks that stand above or below its observations."""
+    """The sheet without the summaries and remarks that stand above, below or among its observations."""
     if all(column.part(0, 1).dtype != object for column in sheet.columns):
         return sheet
+    return _without_subtotals(_without_ends(sheet))
+
+
+def _without_subtotals(sheet: Sheet) -> Sheet:
+    first = sheet.columns[0]
+    if len(sheet.columns) == 1 or first.part(0, 1).dtype != object or first.kind() == "text":
+        return sheet
+    subtotals = np.array([_is_summary(cell) for cell in first.cells], dtype=bool)
+    return _noting_left_out(sheet.with_rows(~subtotals), first.cells[subtotals]) if subtotals.any() else sheet
+
+
+def _noting_left_out(sheet: Sheet, labels: Collection[str]) -> Sheet:
+    shown = listed([quoted(label) for label in labels])
+    return sheet.noting(f"Left out {counted(len(labels), 'row')} of summaries or remarks: {shown}.")
+
+
+def _without_ends(sheet: Sheet) -> Sheet:
     top, bottom = (
         list(zip(*(column.part(*span) for column in sheet.columns), strict=True))
         for span in ((0, _DEPTH), (max(len(sheet) - _DEPTH, 0), None))
@@ -36,9 +61,8 @@ def trim_margins(sheet: Sheet) -> Sheet:
     dropped, below = _asides(bottom[::-1], sheet.columns, remarks=True)
     if not above + below:
         return sheet
-    labels = listed([quoted(label) for label in above + below[::-1]])
-    note = f"Left out {counted(len(above + below), 'row')} of summaries or remarks: {labels}."
-    return sheet.with_rows(slice(skipped, max(len(sheet) - dropped, skipped))).noting(note)
+    kept = sheet.with_rows(slice(skipped, max(len(sheet) - dropped, skipped)))
+    return _noting_left_out(kept, above + below[::-1])
 
 
 def _asides(rows: Sequence[Sequence[Any]], columns: Sequence[Column], remarks: bool) -> tuple[int, list[str]]:
@@ -51,8 +75,9 @@ def _asides(rows: Sequence[Sequence[Any]], columns: Sequence[Column], remarks: b
         label, column = filled[0]
         if not isinstance(label, str) or kind_of(label) != "text":
             break
-        summary = len(filled) > 1 and _SUMMARY.fullmatch("".join(words(label)))
-        wordy = all(kind_of(cell) != "number" for cell, _ in filled) and is_prose(label)
+        summary = len(filled) > 1 and _is_summary(label)
+        alone = len(filled) == 1 < len(columns) and column is columns[0] and column.kind() != "text"
+        wordy = alone or (all(kind_of(cell) != "number" for cell, _ in filled) and is_prose(label))
         # A word that recurs in its column is a category, such as a setting called "max".
         if not (summary or (remarks and wordy)) or list(column.sample()).count(label) > 1:
             break

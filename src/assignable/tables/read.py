@@ -15,7 +15,7 @@ from assignable.tables.formats.memory import memory_sheet
 from assignable.tables.margins import drop_spacers, trim_margins
 from assignable.tables.names import UNNAMED, NameIndex, listed, quoted
 from assignable.tables.plain import array_table, as_array, is_array, name_array, plain_rows, shape_like
-from assignable.tables.roles import Roles, guess_roles, repeats_as_batches
+from assignable.tables.roles import Roles, guess_roles, holds_repeats, repeats_as_batches
 from assignable.tables.sheet import Sheet
 from assignable.tables.subgroups import across_columns, is_numbered
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
@@ -119,6 +119,8 @@ def _first_table(sheet: Sheet, layout: Layout, source: str) -> Table:
     time = None if layout.time is None else sheet.index.require([str(layout.time)])[0]
     roles = guess_roles(sheet, layout, time, _subgroup_column(sheet, layout))
     names = sheet.index.names
+    if layout.subgroup is None and roles.subgroup is None and holds_repeats(sheet, roles):
+        layout = replace(layout, subgroup=ONE_TO_A_ROW)
     if layout.subgroup == ONE_TO_A_ROW and not layout.columns:
         roles = _numbered_only(roles, names)
     if not roles.measurements:

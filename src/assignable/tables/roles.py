@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.tables.dates import dates_from_numbers
 from assignable.tables.names import UNNAMED, words
 from assignable.tables.numbers import reading
 from assignable.tables.sheet import Column, Sheet
-from assignable.tables.subgroups import run_starts
+from assignable.tables.subgroups import is_numbered, run_starts
 from assignable.tables.table import Layout
 
 MEASUREMENT = "measurement"
@@ -41,12 +42,13 @@ _IDENTIFIER = (
     | (_BATCH - {"charge"})
     | (_NUMBERING - {"no", "id", "number"})
     | _vocabulary(
-        "row record obs observation serial sn seq sequence counter part piece item run trial replicate "
+        "row record obs observation serial sn seq sequence step counter part piece item run trial replicate "
         "order job wafer operator inspector machine line "
         "station cavity shift phase window teil 序号 编号 番号"
     )
 )
 _LABEL = _vocabulary("label class flag anomaly changepoint outlier fault alarm status state mode category")
+_REPEAT = _vocabulary("obs observation rep replicate repeat piece sample")
 _LARGEST_GUESSED_SUBGROUP = 25
 
 
@@ -68,6 +70,8 @@ def guess_roles(sheet: Sheet, layout: Layout, time: int | None, subgroup: int | 
     if time is None:
         times = [at for at, role in found.items() if role == TIME]
         time = min(times, key=lambda at: sheet.columns[at].kind(layout.missing) != "time", default=None)
+    if time is None and subgroup is not None and sheet.columns[subgroup].kind(layout.missing) == "time":
+        time = subgroup
     if layout.subgroup is None:
         labels = (at for at, role in found.items() if role in (COUNTER, TEXT))
         subgroup = next((at for at in labels if _marks_subgroups(sheet.columns[at])), None)
@@ -89,7 +93,7 @@ def role_of(column: Column, layout: Layout, first: bool = False) -> str:
     noun = name[-1] if name and "per" not in name else ""
     if kind == "blank":
         return EMPTY
-    if kind == "time" or (noun in _CALENDAR and (noun != "year" or len(name) == 1)):
+    if kind == "time" or names_a_date(column.name):
         return TIME
     if kind == "text":
         return TIME if len(name) == 1 and noun in _CLOCK else TEXT
@@ -108,6 +112,8 @@ def role_of(column: Column, layout: Layout, first: bool = False) -> str:
     clock = clock and not _CLOCK.isdisjoint(name)
     if (clock and _runs_one_way(sample)) or ((noun in _CLOCK or name == ["t"]) and _evenly_spaced(sample)):
         return TIME
+    if len(sample) >= 5 and np.all(_steps(sample) >= 0) and _runs_one_way(sample) and _are_dates(sample):
+        return TIME
     if not whole:
         return COUNTER if first and len(sample) >= 10 and _evenly_spaced(sample) else MEASUREMENT
     if noun in _LABEL or name[:1] == ["is"]:
@@ -121,10 +127,20 @@ def role_of(column: Column, layout: Layout, first: bool = False) -> str:
     return COUNTER if _counts(sample) else MEASUREMENT
 
 
+def names_a_date(name: str) -> bool:
+    """'Start date' and 'year' do; 'failures per year' and 'units to date' do not."""
+    parts = words(name)
+    return bool(parts) and parts[-1] in _CALENDAR and {"per", "to"}.isdisjoint(parts)
+
+
 def _numbers_in(cells: Array) -> Array:
     if cells.dtype != object:
         return cells.astype(float)
     return np.array([each.value(".") for cell in cells if (each := reading(cell))])
+
+
+def _are_dates(values: Array) -> bool:
+    return dates_from_numbers(values, serial=False) is not None
 
 
 def _steps(values: Array) -> Array:
@@ -174,6 +190,13 @@ def _marks_subgroups(column: Column) -> bool:
     sizes = np.diff(run_starts(column.cells), append=len(column.cells))
     usual = np.sort(sizes)[len(sizes) // 2]
     return bool(usual >= 2 and ("".join(name) == "subgroup" or usual <= _LARGEST_GUESSED_SUBGROUP))
+
+
+def holds_repeats(sheet: Sheet, roles: Roles) -> bool:
+    """Whether the names say that each row is a subgroup: obs1, obs2, ... do; x1, x2, ... may be variables."""
+    names = [sheet.columns[at].name for at in roles.measurements]
+    stems = ["".join(words(name.rstrip("0123456789"))) for name in names if is_numbered(name)]
+    return len(stems) > 1 and len(set(stems)) == 1 and stems[0] in _REPEAT and len(names) - len(stems) <= 3
 
 
 def repeats_as_batches(column: Column) -> bool:

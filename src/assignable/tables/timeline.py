@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.dates import DAY, read_clock, read_date, split_stamp
+from assignable.tables.dates import DAY, as_stamps, dates_from_numbers, read_clock, read_date, split_stamp
 from assignable.tables.names import quoted, rows_named
 from assignable.tables.numbers import is_missing, reading
+from assignable.tables.roles import names_a_date
 from assignable.tables.sheet import Column, Sheet, blanks
 from assignable.tables.table import Layout, stamp_text
 
@@ -30,7 +32,12 @@ class Timeline:
 def read_timeline(sheet: Sheet, position: int, layout: Layout) -> Timeline:
     column = sheet.columns[position]
     cells, kind = column.cells, column.kind(layout.missing)
-    clock = _clock_beside(sheet, column)
+    if (
+        cells.dtype.kind == "f"
+        and (dates := dates_from_numbers(cells, names_a_date(column.name))) is not None
+    ):
+        cells, kind = dates, "time"
+    clock = _clock_beside(sheet, position, cells) if kind == "time" else None
     if cells.dtype != object and clock is None:
         return Timeline(column.name, _coarsest(cells) if cells.dtype.kind == "M" else cells, cells)
     texts = ["" if is_missing(cell, layout.missing) else str(cell).strip() for cell in cells]
@@ -42,20 +49,19 @@ def read_timeline(sheet: Sheet, position: int, layout: Layout) -> Timeline:
     if kind != "time":
         return Timeline(column.name, as_written)
     if clock is not None:
-        days = (split_stamp(text)[0] for text in texts)
+        days = accumulate((split_stamp(text)[0] for text in texts), lambda above, day: day or above)
         texts = [f"{day} {time or ''}".strip() for day, time in zip(days, clock.cells, strict=True)]
     return _read_texts(column.name, texts, layout.dates)
 
 
-def _clock_beside(sheet: Sheet, dates: Column) -> Column | None:
+def _clock_beside(sheet: Sheet, at: int, dates: Array) -> Column | None:
     """The time of day, where a table gives it in a column of its own next to the date."""
-    at = sheet.columns.index(dates)
     for column in sheet.columns[max(at - 1, 0) : at + 2]:
         first = column.part(0, 1)
         day, clock = split_stamp(str(first[0])) if first.dtype == object else ("", "")
-        if column is not dates and not day and read_clock(clock):
-            own = [split_stamp(stamp_text(cell) or "") for cell in dates.sample()[:20]]
-            if all(read_date(day) and not clock.strip("0:.") for day, clock in own):
+        if column is not sheet.columns[at] and not day and read_clock(clock):
+            own = [split_stamp(stamp_text(cell) or "") for cell in dates[:20]]
+            if not any(clock.strip("0:.") for _, clock in own):
                 return column
     return None
 
@@ -105,8 +111,7 @@ def _read_texts(name: str, texts: list[str], order: str | None) -> Timeline:
             "two ways, so they are shown as written. --dates dmy or --dates mdy settles it."
         )
         return Timeline(name, as_written, best - offset, (note,), sortable=False)
-    stamps = np.where(np.isnan(best), np.iinfo(np.int64).min, best).astype(np.int64).view("M8[us]")
-    return Timeline(name, _coarsest(stamps), best - offset)
+    return Timeline(name, _coarsest(as_stamps(best)), best - offset)
 
 
 def _likely_orders(days: list[str]) -> list[str]:

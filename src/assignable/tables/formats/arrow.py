@@ -59,11 +59,18 @@ def _from_buffers(column: pa.ChunkedArray, stored: str, wanted: str) -> Array:
     return cells
 
 
+def arrow_stream(content: bytes | memoryview) -> pa.BufferReader:
+    """A copy that Arrow owns. Its threads abort the process if they let go of Python's bytes during exit."""
+    buffer = pa.allocate_buffer(len(content))
+    memoryview(buffer).cast("B")[:] = content
+    return pa.BufferReader(buffer)
+
+
 def read_parquet(content: bytes) -> Sheet:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(pa.BufferReader(content))
+        file = ParquetFile(arrow_stream(content))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
         return arrow_sheet(file.read())
     except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -82,7 +89,7 @@ def read_json(content: bytes) -> Sheet:
     # Arrow makes a full column of every key that it meets.
     check_shape(lines, len(set(_KEY.findall(content[:_HEAD_BYTES]))))
     try:
-        table = json.read_json(pa.BufferReader(content), parse_options=_zones_as_text(content))
+        table = json.read_json(arrow_stream(content), parse_options=_zones_as_text(content))
         return arrow_sheet(table)
     except pa.ArrowException:
         # Arrow refuses a column that mixes numbers and words, and names no line in its errors.

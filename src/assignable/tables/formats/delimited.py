@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from assignable.errors import InputError
-from assignable.tables.formats.arrow import arrow_sheet
+from assignable.tables.formats.arrow import arrow_sheet, arrow_stream
 from assignable.tables.formats.header import HEAD_ROWS, Header, find_header
 from assignable.tables.limits import (
     MAX_COLUMNS,
@@ -113,9 +113,9 @@ def _find_delimiter(lines: list[str], layout: Layout) -> str:
         widths = Counter(len(row) for row in body[len(body) // 2 :])
         if 2 * widths[1] >= widths.total():
             continue
-        if delimiter in ", " and all(reading(delimiter.join(row)) for row in body if row is not rows[0]):
+        if delimiter in ", " and all(reading(delimiter.join(row)) for row in body):
             # Each line is a number as it stands, such as 7,94: only a header can show two columns.
-            names = [row for row in rows[: rows.index(body[0])] if row] if body is not rows else rows[:1]
+            names = rows[: rows.index(body[0])]
             if not names and layout.decimal is None and delimiter == ",":
                 raise InputError(
                     f"{quoted(filled[0].strip())} could be one number or two. "
@@ -161,12 +161,12 @@ def _conversion(as_text: list[int], decimal: str | None, layout: Layout) -> pa.c
 
 def _end_of_data(content: bytes, delimiter: str) -> int:
     """Spreadsheets leave empty rows after the last one that holds anything."""
-    end, filler = len(content), b" \t\r\n\x1a" + delimiter.encode()
+    end, filler = len(content), b" \t\r\n\0\x1a" + delimiter.encode()
     while end and not (kept := content[max(end - _HEAD_BYTES, 0) : end].rstrip(filler)):
         end = max(end - _HEAD_BYTES, 0)
     if not end:
         return 0
-    line_end = re.compile(rb"[\r\n\x1a]|\Z").search(content, max(end - _HEAD_BYTES, 0) + len(kept))
+    line_end = re.compile(rb"[\r\n\0\x1a]|\Z").search(content, max(end - _HEAD_BYTES, 0) + len(kept))
     return line_end.start() if line_end else end
 
 
@@ -177,7 +177,7 @@ def _parse(
 
     def parse(text: memoryview | bytes) -> pa.Table:
         return pa.csv.read_csv(
-            pa.BufferReader(text),
+            arrow_stream(text),
             pa.csv.ReadOptions(column_names=[str(at) for at in range(width)], block_size=_BLOCK_BYTES),
             # In a file of one column, an empty line is a blank cell.
             pa.csv.ParseOptions(

@@ -15,6 +15,7 @@ from assignable.tables.table import Layout
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
+_NUL_IN_FIRST_LINE = re.compile(rb"[^\0\r\n]*\0")
 _FORMATS = "CSV, TSV, Excel, Parquet or JSON Lines"
 
 
@@ -66,6 +67,6 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
                 f"line {line} is not {encoding} text. If this is {_FORMATS}, give its encoding with "
                 "--encoding: Excel's 'CSV' is cp1252 in Western Europe and the Americas."
             ) from error
-    if b"\0" in content:
+    if _NUL_IN_FIRST_LINE.match(content):
         raise InputError(f"it is not {_FORMATS}: it holds binary data.")
     return content

@@ -95,7 +95,9 @@ class _Head:
                 return at, at + 1
         above = [at for at in named if at < start]
         if not above:
-            return None, start
+            # Too few names for the cells below are a fault to report, not a title to pass over.
+            short = start > 0 and self._filled(start - 1) == self.kinds[start - 1].count("text") > 1
+            return start - 1 if short and not is_prose(self.rows[start - 1][0]) else None, start
         block = [above.pop()]
         while above and above[-1] == block[0] - 1:
             block.insert(0, above.pop())

@@ -92,7 +92,7 @@ def _choose_sheet(book: CalamineWorkbook, layout: Layout) -> tuple[str, Grid, bo
 
 
 def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> Grid:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     check_limit((last_row + 1) * (last_column + 1), MAX_WORKBOOK_CELLS, "cells in a sheet", _ADVICE)
     # Empty rows at the top stay, so that --header-row counts as the spreadsheet does.

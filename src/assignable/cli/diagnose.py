@@ -1,0 +1,151 @@
+"""`assignable diagnose`: is the process in control and, if not, since when, where, how and why."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assignable.cli import options, output
+from assignable.cli.fit import add_fit_options, fit_baseline, fit_options
+from assignable.errors import InputError
+
+if TYPE_CHECKING:
+    from assignable.diagnosis.diagnoser import Diagnoser
+    from assignable.diagnosis.incident import Incident
+    from assignable.diagnosis.result import Result
+    from assignable.tables.table import Table
+
+_EXAMPLES = """\
+examples:
+  assignable diagnose examples/tool_wear.csv --baseline-rows 24 --report report.html
+  assignable diagnose today.xlsx --baseline last_month.xlsx --columns width,depth --arl0 1000
+  assignable diagnose today.csv --model line2.assignable --json --fail-on-alarm
+
+exit status: 0 when done, 1 on an incident with --fail-on-alarm, 2 for bad input
+"""
+_MOST_DESCRIBED = 5
+_MOST_LISTED = 30
+_MOST_NAMED = 3
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "diagnose",
+        help="say whether a process is in control and, if not, what happened",
+        description="Judges DATA by a baseline or a saved model: what went wrong, where and since when.",
+        epilog=_EXAMPLES,
+    )
+    parser.add_argument(
+        "data", metavar="DATA", help="CSV, TSV, Excel, Parquet or JSON Lines; - for standard input"
+    )
+    reference = options.add_baseline_options(parser, required=True)
+    reference.add_argument("--model", metavar="PATH", help="a file from `assignable fit`, or a workspace")
+    group = parser.add_argument_group("output")
+    options.add_json_option(group)
+    group.add_argument("--report", metavar="FILE", help="write a report, as one HTML file")
+    group.add_argument("--scores", metavar="FILE", help="write row,score,limit,alarm for every row, as CSV")
+    group.add_argument("--fail-on-alarm", action="store_true", help="exit with 1 if there is an incident")
+    add_fit_options(parser)
+    options.add_table_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from assignable.diagnosis.saved import CHAMPION
+
+    champion = args.model and Path(args.model) / CHAMPION
+    output.check_outputs(
+        [args.report, args.scores], [args.data, args.baseline, args.model, champion, args.causes]
+    )
+    diagnoser, data = _load(args) if args.model is not None else _fit(args)
+    with output.progress(f"Diagnosing {data.source}"):
+        result = diagnoser.diagnose(data, baseline_rows=args.baseline_rows or 0)
+        if args.scores is not None:
+            _write_scores(result, args.scores)
+        if args.report is not None:
+            result.to_html(args.report)
+    if args.json:
+        output.print_json(result.to_dict())
+    else:
+        _print(result, args)
+    return int(args.fail_on_alarm and not result.in_control)
+
+
+def _load(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
+    from assignable.diagnosis.saved import load
+
+    if fixed := [*fit_options(args), *["columns"] * bool(args.columns)]:
+        raise InputError(f"--{fixed[0]} is fixed in a saved model. Give it to `assignable fit` instead.")
+    diagnoser = load(args.model)
+    return diagnoser, options.read_file(args.data, args, like=diagnoser.layout)
+
+
+def _fit(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
+    data, baseline = options.read_data_and_baseline(args)
+    assert baseline is not None  # argparse requires one
+    if args.baseline_rows == len(data):
+        raise InputError(
+            f"--baseline-rows {len(data)} takes all of {data.source}, which leaves nothing to diagnose."
+        )
+    return fit_baseline(baseline, args), data
+
+
+def _write_scores(result: Result, path: str) -> None:
+    import numpy as np
+
+    from assignable.tables.write import write_csv
+
+    rows = np.arange(len(result.score)) + result.first_row
+    limit = np.broadcast_to(result.limit, rows.shape)
+    write_csv(path, {"row": rows, "score": result.score, "limit": limit, "alarm": result.alarm})
+
+
+def _print(result: Result, args: argparse.Namespace) -> None:
+    from assignable.diagnosis.wording import describe_incident, verdict
+
+    incidents = result.incidents
+    output.print_paragraph(verdict(result))
+    if len(incidents) > _MOST_DESCRIBED:
+        _print_overview(incidents)
+    else:
+        for number, incident in enumerate(incidents, start=1):
+            print()
+            output.print_paragraph(describe_incident(incident), f"{number}. ")
+            output.print_paragraph("; ".join(incident.likely_causes) + ".", "   Likely causes: ")
+    output.print_notes(result.notes)
+    if written := [path for path in (args.report, args.scores) if path is not None]:
+        print()
+        output.print_paragraph(f"Wrote {' and '.join(written)}.")
+
+
+def _print_overview(incidents: list[Incident]) -> None:
+    """Of many incidents, the longest: a fault must not drown among brief alarms."""
+
+    def length(incident: Incident) -> float:
+        return float("inf") if incident.end_row is None else incident.end_row - incident.onset_row
+
+    shown = sorted(
+        sorted(incidents, key=length, reverse=True)[:_MOST_LISTED], key=lambda each: each.alarm_row
+    )
+    print()
+    output.print_table(["onset", "alarm", "end", "pattern", "confidence", "variables"], map(_line, shown))
+    if len(incidents) > len(shown):
+        print(f"  and {len(incidents) - len(shown):,} shorter ones")
+    print("\nFor sizes and likely causes, add --report FILE or --json.")
+
+
+def _line(incident: Incident) -> list[object]:
+    from assignable.tables.names import listed
+
+    when = f" ({incident.onset_time})" if incident.onset_time else ""
+    variables = listed([f"{each.name} {each.direction}" for each in incident.variables], _MOST_NAMED)
+    end = incident.end_row or "ongoing"
+    return [
+        f"{incident.onset_row}{when}",
+        incident.alarm_row,
+        end,
+        incident.pattern,
+        f"{incident.confidence:.0%}",
+        variables,
+    ]
