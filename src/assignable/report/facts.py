@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import assignable
+from assignable.arrays import Array
+from assignable.diagnosis import wording
 from assignable.diagnosis.result import Result
 from assignable.tables.names import counted, listed
 
@@ -29,10 +31,10 @@ def figure(value: float, precision: float | None = None) -> str:
     return f"{value:,.{max(2 - math.floor(math.log10(scale)), 0)}f}"
 
 
-def headline(result: Result) -> str:
-    if result.in_control:
-        return "In control"
-    return "Out of control" if result.incidents[-1].end_row is None else "Was out of control"
+def headline(result: Result) -> tuple[str, str]:
+    """The verdict, as its first words and the rest."""
+    first, _, rest = wording.verdict(result).partition(": ")
+    return first, rest[:1].upper() + rest[1:]
 
 
 def extent(result: Result) -> str:
@@ -71,12 +73,9 @@ def baseline(result: Result) -> list[tuple[str, str]]:
     ]
 
 
-def variables(result: Result) -> list[tuple[str, ...]]:
+def variables(result: Result, extremes: Array) -> list[tuple[str, ...]]:
     """Each variable's name, mean and sigma in the baseline, and its lowest and highest value since."""
-    process, table = result.diagnoser.process, result.table
-    later = table.values[result.baseline_rows :]
-    ends = zip(np.fmin.reduce(later, axis=(0, 1)), np.fmax.reduce(later, axis=(0, 1)), strict=True)
-    ranges = dict(zip(table.names, ends, strict=True))
+    process, ranges = result.diagnoser.process, dict(zip(result.table.names, extremes.T, strict=True))
     return [
         (name, *("–" if np.isnan(value) else figure(value, sigma) for value in (mean, sigma, *ranges[name])))
         for name, mean, sigma in zip(process.names, process.mean, process.sigma, strict=True)

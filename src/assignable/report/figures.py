@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.charts import subgroups
+from assignable.diagnosis.episodes import ROWS_AFTER
 from assignable.encoding.recurrence import recurrence_plot
 from assignable.encoding.series import T2
 from assignable.report.panel import Line, Panel, marked, thin
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from assignable.diagnosis.result import Result
 
 WINDOW = 32
-LEAST_CONTEXT = 48
+CONTEXT = 48
 _CHUNK_VALUES = 2**18
 
 
@@ -43,49 +45,44 @@ class Figures:
         self.unit = "Subgroup" if result.table.values.shape[1] > 1 else "Row"
 
     def gravest(self, most: int) -> list[int]:
-        """The positions of the incidents that most deserve a plot: one that still lasts, then by peak score."""
-        incidents = self.result.incidents
-        peaks = [self.peak(incident) if incident.end_row else np.inf for incident in incidents]
-        return sorted(np.argsort(np.negative(peaks), kind="stable")[:most].tolist())
+        """The positions, in time order, of the incidents with the strongest evidence."""
+        return sorted(self._ranking[:most])
 
-    def peak(self, incident: Incident) -> float:
-        scores = self.result.score[self._slice(incident.alarm_row, incident.end_row or self.last)]
-        return float(np.fmax.reduce(scores, initial=-np.inf))
+    def with_lasting(self, incidents: list[int]) -> list[int]:
+        """An incident that still lasts is always shown, however weak."""
+        found = self.result.incidents
+        return sorted({*incidents, len(found) - 1}) if found and found[-1].end_row is None else incidents
 
     def finding(self, incident: Incident, finding: Finding) -> Panel:
-        """A variable at fault, from some time before the onset to some time after the recovery."""
-        end = incident.end_row or self.last
-        context = max(LEAST_CONTEXT, (end - incident.onset_row) // 2)
-        first, last = max(self.first, incident.onset_row - context), min(self.last, end + context // 2)
+        """A variable at fault, close up about the onset, with the pattern over the rows it was fitted to."""
+        first, last = self.close_up(incident)
         # A change of spread hardly shows in a subgroup's mean.
-        panel = self.variable(finding.name, first, last, parts=finding.pattern == "variance", alarms=incident)
-        rows = np.arange(max(finding.onset_row, first), end + 1)
-        return replace(panel, onset=finding.onset_row, fits=self._fits(finding, rows, panel))
+        panel = self._variable(finding.name, first, last, [incident], parts=finding.pattern == "variance")
+        rows = np.arange(max(finding.onset_row, first), self._fitted_until(incident) + 1)
+        return replace(panel, onset=finding.onset_row, fits=_fits(finding, rows, panel))
 
-    def variable(
-        self, name: str, first: int, last: int, parts: bool = False, alarms: Incident | None = None
-    ) -> Panel:
-        """One column's subgroup means, or with `parts` its single measurements."""
-        table, stretch = self.result.table, self._slice(first, last)
-        values = table.values[stretch, :, table.names.index(name)]
-        rows, size = np.arange(first, last + 1), values.shape[1]
-        alarm = self.result.alarm[stretch] & (False if alarms is None else _within(rows, alarms))
-        if parts and size > 1:
-            rows = (rows[:, None] + np.linspace(-0.3, 0.3, size)).ravel()
-            values, alarm, caption = values.ravel(), alarm.repeat(size), "single measurements"
-        else:
-            values, caption = _means(values), "subgroup means" if size > 1 else ""
-        panel = self._panel(name, first, last, rows, values, alarm)
-        return replace(panel, band=self._band(name, parts), caption=caption)
+    def close_up(self, incident: Incident) -> tuple[int, int]:
+        first, last = incident.onset_row - CONTEXT, self._fitted_until(incident) + CONTEXT // 2
+        return max(self.first, first), min(self.last, last)
 
     def overview(self, most: int) -> list[Panel]:
-        """The variables over all rows: those that strayed furthest after the baseline, in the file's order."""
-        table, process = self.result.table, self.process
-        later = table.values[min(self.result.baseline_rows, len(table) - 1) :]
-        ends = np.stack([np.fmin.reduce(later, axis=(0, 1)), np.fmax.reduce(later, axis=(0, 1))])
-        reach = np.nan_to_num(np.abs(process.standardise(ends[:, self._columns])).max(axis=0))
-        chosen = sorted(np.argsort(-reach, kind="stable")[:most])
-        return [self.variable(process.names[j], self.first, self.last) for j in chosen]
+        """Variables over all rows: those that lead the gravest incidents, then those that strayed furthest."""
+        incidents, process = self.result.incidents, self.process
+        reach = np.nan_to_num(np.abs(process.standardise(self.extremes[:, self._columns])).max(axis=0))
+        leading = [finding.name for index in self.gravest(most) for finding in incidents[index].variables[:1]]
+        furthest = [process.names[j] for j in np.argsort(-reach, kind="stable")[:most]]
+        chosen = list(dict.fromkeys(leading + furthest))[:most]
+        return [
+            self._variable(name, self.first, self.last, incidents)
+            for name in self.result.table.names
+            if name in chosen
+        ]
+
+    @cached_property
+    def extremes(self) -> Array:
+        """Each column's lowest and highest value after the baseline, shape (2, columns)."""
+        later = self.result.table.values[self.result.baseline_rows :]
+        return np.stack([np.fmin.reduce(later, axis=(0, 1)), np.fmax.reduce(later, axis=(0, 1))])
 
     def score(self) -> Panel:
         limit = self.result.limit
@@ -120,6 +117,15 @@ class Figures:
     def _usual_t2(self) -> float:
         """Roughly the most that T² reaches in control."""
         return 2 * len(self.process.names) + 10
+
+    @cached_property
+    def _ranking(self) -> list[int]:
+        """Half of T²'s excess is a log likelihood ratio, as the score is, but has no ceiling: a spike counts
+        in full."""
+        evidence = np.fmax(self.result.score, (self._t2 - len(self.process.names)) / 2)
+        spans = (self._slice(one.alarm_row, one.end_row or self.last) for one in self.result.incidents)
+        peaks = [np.fmax.reduce(evidence[span], initial=-np.inf) for span in spans]
+        return np.argsort(np.negative(peaks), kind="stable").tolist()
 
     @cached_property
     def _columns(self) -> list[int]:
@@ -167,30 +173,45 @@ class Figures:
             )
             return None if level is None else (level, level, level)
         j = process.names.index(name)
-        reach = 3 * process.sigma[j] * (1 if parts else np.sqrt(process.stationary[j, j]))
+        of_means = process.subgroup > 1 and not parts
+        reach = 3 * process.sigma[j] * (min(np.sqrt(process.stationary[j, j]), 1) if of_means else 1)
         return process.mean[j] - reach, process.mean[j], process.mean[j] + reach
 
-    def _fits(self, finding: Finding, rows: Array, panel: Panel) -> tuple[Line, ...]:
-        if panel.band is None or not len(rows):
-            return ()
-        mean, curve = panel.band[1], finding.curve(rows)
-        if curve is not None:
-            # Half a row on either side, so that a pattern of one row is a line too.
-            edges = np.concatenate([rows[:1] - 0.4, rows, rows[-1:] + 0.4])
-            return (thin(edges, mean + np.pad(curve, 1, mode="edge")),)
-        sign = -1 if finding.direction == "down" else 1
-        levels = {
-            "variance": (3 * finding.size_in_units, -3 * finding.size_in_units),
-            "mixture": (sign * finding.size_in_units,),
-        }.get(finding.pattern, ())
-        return tuple(Line(rows[[0, -1]] + [-0.4, 0.4], np.full(2, mean + level)) for level in levels)
+    def _fitted_until(self, incident: Incident) -> int:
+        return min(incident.end_row or self.last, incident.alarm_row + ROWS_AFTER)
+
+    def _variable(
+        self, name: str, first: int, last: int, incidents: list[Incident], parts: bool = False
+    ) -> Panel:
+        """One column's subgroup means, or with `parts` its single measurements.
+
+        A row is marked only if it is in alarm in one of these incidents, and the column is at fault there.
+        """
+        table, stretch = self.result.table, self._slice(first, last)
+        values = table.values[stretch, :, table.names.index(name)]
+        at_fault = np.zeros(len(table), dtype=bool)
+        for incident in incidents:
+            if any(finding.name == name for finding in incident.variables):
+                at_fault[self._slice(incident.alarm_row, incident.end_row or self.last)] = True
+        rows, size = np.arange(first, last + 1), values.shape[1]
+        alarm = self.result.alarm[stretch] & at_fault[stretch]
+        if parts and size > 1:
+            rows = (rows[:, None] + np.linspace(-0.3, 0.3, size)).ravel()
+            values, alarm, caption = values.ravel(), alarm.repeat(size), "single measurements"
+        else:
+            values, caption = subgroups.means(values[..., None])[:, 0], "subgroup means" if size > 1 else ""
+        panel = self._panel(name, first, last, rows, values, alarm)
+        return replace(panel, band=self._band(name, parts), caption=caption)
 
 
-def _within(rows: Array, incident: Incident) -> Array:
-    return (rows >= incident.alarm_row) & (rows <= (incident.end_row or rows[-1]))
-
-
-def _means(parts: Array) -> Array:
-    """Row means that skip missing parts, and are missing where all parts are."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(parts, axis=1) / (~np.isnan(parts)).sum(axis=1)
+def _fits(finding: Finding, rows: Array, panel: Panel) -> tuple[Line, ...]:
+    """A random pattern has no curve: it is drawn as its new usual range, or its second level."""
+    if panel.band is None or not len(rows):
+        return ()
+    mean, curve, size = panel.band[1], finding.curve(rows), finding.size_in_units
+    if curve is not None and len(rows) > 1:
+        return (Line(rows, mean + curve),)
+    levels = {"variance": (3 * size, -3 * size), "mixture": (size if finding.direction == "up" else -size,)}
+    ends = rows[[0, -1]] + np.array([-0.5, 0.5])
+    flat = levels.get(finding.pattern, ()) if curve is None else curve
+    return tuple(Line(ends, np.full(2, mean + level)) for level in flat)

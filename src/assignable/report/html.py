@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MOST = {
     "listed": 2000,
     "unfolded": 12,
-    "told": 12,
+    "told": 30,
     "findings": 12,
     "plots": 4,
     "windows": 4,

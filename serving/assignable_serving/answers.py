@@ -1,0 +1,72 @@
+"""What each endpoint answers, given the model. Nothing here knows of HTTP."""
+
+from typing import Any
+
+import assignable
+from assignable.cli.options import first_rows
+from assignable.diagnosis.classification import classify_windows
+from assignable.diagnosis.diagnoser import Diagnoser
+from assignable.diagnosis.stream import Stream
+from assignable.errors import InputError, StaleStateError
+from assignable.report.html import render_report
+from assignable.tables.read import Upload, read_like, read_table
+from assignable_serving import state as states
+from assignable_serving.schemas import ReportQuery
+
+Answer = dict[str, Any]
+Rows = list[dict[str, Any]]
+
+MODEL_CHANGED = "A new model was promoted. It has taken the stream over, and judges it from these rows on."
+
+
+def diagnose(diagnoser: Diagnoser, rows: Rows) -> Answer:
+    return diagnoser.diagnose(rows).to_dict()
+
+
+def monitor(diagnoser: Diagnoser, rows: Rows, state: str | None, origin: str) -> Answer:
+    stream, taken_over = _resume(diagnoser, state, origin)
+    result = stream.update(rows)
+    answer = result.to_dict()
+    if taken_over:
+        answer["notes"] = [MODEL_CHANGED, *answer["notes"]]
+    return answer | {
+        "first_row": result.first_row,
+        "scores": result.score.tolist(),
+        "limit": result.limit,
+        "alarms": result.alarm.tolist(),
+        "model": diagnoser.fingerprint,
+        "model_changed": taken_over,
+        "state": states.pack(stream.state(), origin),
+    }
+
+
+def _resume(diagnoser: Diagnoser, packed: str | None, origin: str) -> tuple[Stream, bool]:
+    """A state from this service's earlier champion is taken over. One from another service's model is a
+    client's mistake, which would put one process's history under another's rows."""
+    if packed is None:
+        return diagnoser.stream(), False
+    state, made_at = states.unpack(packed)
+    try:
+        return diagnoser.stream(state), False
+    except StaleStateError:
+        if made_at != origin:
+            raise states.foreign_state() from None
+        return diagnoser.take_over(state), True
+
+
+def classify(diagnoser: Diagnoser, windows: list[Any]) -> Answer:
+    columns = classify_windows(diagnoser, windows)
+    entries = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    return {"windows": entries, "model": diagnoser.fingerprint}
+
+
+def report(diagnoser: Diagnoser, content: bytes, query: ReportQuery) -> str:
+    upload, options = Upload(query.name, content), query.reader_options()
+    if query.baseline_rows is None:
+        if query.arl0 is not None or query.columns is not None:
+            raise InputError("arl0 and columns need baseline_rows: the served model has its own.")
+        return render_report(diagnoser.diagnose(read_like(upload, diagnoser.layout, **options)))
+    table = read_table(upload, **options)
+    limit: dict[str, Any] = {} if query.arl0 is None else {"arl0": query.arl0}
+    own = assignable.fit(first_rows(table, query.baseline_rows), **limit)
+    return render_report(own.diagnose(table, baseline_rows=query.baseline_rows))

@@ -1,0 +1,49 @@
+"""The OpenAPI description, with the served model's own columns and examples that work when sent."""
+
+from typing import Any
+
+import yaml
+
+import assignable
+from assignable.diagnosis.diagnoser import Diagnoser
+from assignable_serving import answers, samples, settings
+from assignable_serving.pages import STATIC
+from assignable_serving.schemas import ClassifyRequest, DiagnoseRequest, MonitorRequest, ReportQuery
+
+
+def describe(diagnoser: Diagnoser, origin: str) -> dict[str, Any]:
+    spec: dict[str, Any] = yaml.safe_load((STATIC / "openapi.yaml").read_text(encoding="utf-8"))
+    spec["info"]["version"] = assignable.__version__
+    if settings.token():
+        spec["security"] = [{"token": []}]
+    rows, first = samples.rows(diagnoser), samples.rows(diagnoser, steps=1)
+    windows = [samples.window(diagnoser).tolist()]
+    for path, kind, request, answer in (
+        ("/diagnose", DiagnoseRequest, {"rows": rows}, answers.diagnose(diagnoser, rows)),
+        ("/monitor", MonitorRequest, {"rows": first, "state": None}, answers.monitor(diagnoser, first, None, origin)),
+        ("/classify", ClassifyRequest, {"windows": windows}, answers.classify(diagnoser, windows)),
+    ):  # fmt: skip
+        schema = kind.model_json_schema()
+        if "rows" in request:
+            schema["properties"]["rows"]["items"] |= _columns(diagnoser)
+        if "state" in answer:
+            answer["state"] = answer["state"][:40] + "..."
+        operation = spec["paths"][path]["post"]
+        content = {"application/json": {"schema": schema, "example": request}}
+        operation["requestBody"] = {"required": True, "content": content}
+        operation["responses"]["200"]["content"]["application/json"]["example"] = answer
+    spec["paths"]["/report"]["post"]["parameters"] = [
+        {
+            "name": name,
+            "in": "query",
+            "description": field["description"],
+            "schema": field.get("anyOf", [field])[0],
+        }
+        for name, field in ReportQuery.model_json_schema()["properties"].items()
+    ]
+    return spec
+
+
+def _columns(diagnoser: Diagnoser) -> dict[str, Any]:
+    names = list(diagnoser.layout.columns)
+    return {"required": names, "properties": {name: {"type": ["number", "null"]} for name in names}}

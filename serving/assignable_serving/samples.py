@@ -1,0 +1,47 @@
+"""Made-up measurements in the served model's own columns, for the examples and to warm a worker up."""
+
+from typing import Any
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.diagnosis.diagnoser import Diagnoser
+from assignable.simulation.scenario import Disturbance, Scenario, simulate
+from assignable.tables.subgroups import across_columns
+from assignable.tables.table import ONE_TO_A_ROW
+
+_STEPS = 12
+
+
+def window(diagnoser: Diagnoser) -> Array:
+    """A window for `classify`, in which the first variable shifts up half way."""
+    values = _shifted(diagnoser, diagnoser.classifier.window or _STEPS)
+    return values if diagnoser.process.subgroup > 1 else values[:, 0]
+
+
+def rows(diagnoser: Diagnoser, steps: int = _STEPS) -> list[dict[str, Any]]:
+    """The first steps of the same shift, as a client would send them."""
+    process, layout = diagnoser.process, diagnoser.layout
+    parts = dict(zip(process.names, np.moveaxis(_shifted(diagnoser, _STEPS)[:steps], 2, 0), strict=True))
+    for tie in process.ties:
+        parts[tie.name] = tie.intercept + tie.slope * parts[tie.source or process.names[0]]
+    if layout.subgroup == ONE_TO_A_ROW:
+        names, positions = across_columns(layout.columns)
+        columns = {
+            layout.columns[position]: parts[names[j]][:, part % process.subgroup]
+            for (part, j), position in np.ndenumerate(positions)
+        }
+    else:
+        columns = {name: parts[name].ravel() for name in layout.columns}
+        if isinstance(layout.subgroup, str):
+            columns[layout.subgroup] = np.arange(1, steps + 1).repeat(process.subgroup)
+    cells = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in cells]
+
+
+def _shifted(diagnoser: Diagnoser, steps: int) -> Array:
+    process = diagnoser.process
+    shift = Disturbance("shift", 6 * np.eye(len(process.names))[0], onset=steps // 2 + 1)
+    values = simulate(Scenario(process, (shift,)), runs=1, rows=steps)[0]
+    decimals = 2 - np.floor(np.log10(process.sigma)).astype(int)
+    return np.stack([values[..., j].round(places) for j, places in enumerate(decimals)], axis=-1)
