@@ -45,12 +45,11 @@ stages:
     outs: [build/detector]
 
   evaluate:
-    desc: Compare the classifiers in MLflow and make the best one the challenger
+    desc: Compare the classifiers and make the best one the challenger
     cmd: python3 -P -m assignable.pipeline evaluate
     deps: [build/code.json, build/datasets, build/classifiers, build/detector]
-    params: [name, classifiers]
-    outs:
-      - build/challenger.assignable
+    params: [classifiers]
+    outs: [build/challenger.assignable, build/lineage.json]
     metrics:
       - reports/leaderboard.json: {persist: true}
 
@@ -61,6 +60,14 @@ stages:
     params: [name]
     outs:
       - models: {persist: true}
+
+  track:
+    desc: Log the comparison to MLflow
+    cmd: python3 -P -m assignable.pipeline track
+    deps: [build/lineage.json, reports/leaderboard.json]
+    params: [name]
+    outs:
+      - build/tracked.json: {cache: false, persist: true}
 
   bento:
     desc: Build a Bento from the champion

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from assignable.errors import InputError
+from assignable.pipeline.lineage import code_identity
 from assignable.pipeline.tether import tethered
 from assignable.pipeline.timing import StageTime
-from assignable.pipeline.workspace import RUN, Workspace
+from assignable.pipeline.workspace import RUN, Workspace, read_json
 
 REPORT = "assignable-stage-report "
 _FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full", "File too large")
@@ -59,6 +60,8 @@ def plan(workspace: Workspace) -> Plan:
         raise InputError(
             f"There is no data folder {workspace.data}. If DVC has a remote, `dvc pull` restores it."
         )
+    if (code := workspace.build / "code.json").exists() and read_json(code) != code_identity():
+        code.unlink()
     with _repository(workspace) as repo:
         pointer = f"{Path(folder)}.dvc"
         stale = repo.status()

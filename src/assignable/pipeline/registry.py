@@ -24,7 +24,7 @@ def mirror(workspace: Workspace, history: History) -> None:
 
 def _register(tracker: Tracker, history: History, version: int, identity: str) -> str:
     facts, event = history.facts(version), history.last_event(version)
-    tags = lineage_tags(facts["lineage"]) | {"identity": identity, "comparison_run": facts["comparison_run"]}
+    tags = lineage_tags(facts["lineage"]) | {"identity": identity}
     with tracker.run(f"version {version}: {event.action}", tags=tags | run_tag()) as run:
         run.log({"classifier": facts["classifier"]}, facts["evidence"], {"mlflow.note.content": event.reason})
         run.log_file(history.model(version).with_suffix(".json"))

@@ -10,7 +10,6 @@ from assignable.pipeline.datasets import Sources
 from assignable.pipeline.gate import Decision, decide
 from assignable.pipeline.history import History
 from assignable.pipeline.intake import Intake
-from assignable.pipeline.lineage import lineage
 from assignable.pipeline.registry import mirror
 from assignable.pipeline.timing import overhead
 from assignable.pipeline.workspace import Workspace, read_json
@@ -27,10 +26,9 @@ def run(workspace: Workspace) -> None:
         facts = {
             "fingerprint": challenger.fingerprint,
             "classifier": board["best"],
-            "comparison_run": board["mlflow_run"],
             "evidence": board["classifiers"][board["best"]] | decision.evidence,
             "intake": asdict(intake),
-            "lineage": lineage(workspace),
+            "lineage": read_json(workspace.build / "lineage.json"),
         }
         history = history.add(path, facts, decision.action, decision.reason)
     history.install_champion()

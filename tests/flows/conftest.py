@@ -1,0 +1,161 @@
+"""Real runs of the command, on small settings. Most start from a copy of one finished workspace."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from unittest import mock
+
+import psutil
+import pytest
+
+from assignable.environment import configure
+from assignable.pipeline.create import edit_params
+from assignable.pipeline.history import History
+from assignable.pipeline.tether import lifeline, tethered
+
+SMALL = {
+    "generate.train": 600,
+    "generate.validation": 200,
+    "generate.test": 200,
+    "classifiers": {"svc": {}, "likelihood": {}},
+}
+PATIENCE = 600
+# A developer's own servers and stores must not receive the tests' runs.
+_PRIVATE = ("PREFECT_", "MLFLOW_", "BENTOML_", "DVC_", "ASSIGNABLE_", "DASK_")
+
+
+@dataclass(frozen=True)
+class Site:
+    """A workspace as a user at a shell sees it."""
+
+    root: Path
+    settings: dict = field(default_factory=dict)
+
+    @property
+    def environment(self):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_PRIVATE)}
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        quiet = {"DO_NOT_TRACK": "1", "DVC_SITE_CACHE_DIR": str(self.root.parent / "dvc-site")}
+        return inherited | quiet | {"PATH": path} | self.settings
+
+    def shell(self, *command, status=0, **options):
+        self.root.mkdir(exist_ok=True)
+        done = subprocess.run(
+            [*map(str, command)], cwd=self.root, env=self.environment, capture_output=True, text=True,
+            timeout=PATIENCE, **options,
+        )  # fmt: skip
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def assignable(self, *arguments, **options):
+        return self.shell("assignable", *arguments, **options)
+
+    def init(self, *arguments, **settings):
+        self.assignable("init", ".", *arguments)
+        self.set(SMALL | settings)
+
+    def run(self):
+        """The names of the stages that ran."""
+        (self.root / "reports" / "timing.json").unlink(missing_ok=True)
+        if "nothing was trained" in self.assignable("run").stderr:
+            return set()
+        return {stage["name"] for stage in self.read("reports/timing.json")["stages"]}
+
+    @contextmanager
+    def background(self, *command):
+        """Yields a function that returns the command's output so far."""
+        log = self.root.parent / f"background-{time.monotonic_ns()}.log"
+        with lifeline(log.with_suffix(".line")) as line, log.open("wb") as output:
+            options = {"cwd": self.root, "env": self.environment, "stdout": output, "stderr": output}
+            with tethered([*map(str, command)], line, **options) as process:
+
+                def said():
+                    assert process.poll() is None, log.read_text()
+                    return log.read_text()
+
+                yield said
+
+    def set(self, settings):
+        edit_params(self.root / "params.yaml", settings)
+
+    def read(self, name):
+        return json.loads((self.root / name).read_bytes())
+
+    def copy(self, root, **settings):
+        shutil.copytree(self.root, root, symlinks=True)
+        return replace(self, root=root, settings=settings)
+
+    @property
+    def history(self):
+        return History.load(self.root / "models")
+
+    @property
+    def scores(self):
+        """The leaderboard without its timings."""
+        board = self.read("reports/leaderboard.json")["classifiers"]
+        timed = ("train_seconds", "latency_ms")
+        return {name: {k: v for k, v in row.items() if k not in timed} for name, row in board.items()}
+
+    @contextmanager
+    def mlflow(self):
+        with mock.patch.dict(os.environ, self.environment, clear=True):
+            configure(self.root)
+            import mlflow
+
+            mlflow.set_tracking_uri(os.environ["MLFLOW_TRACKING_URI"])
+            try:
+                yield mlflow
+            finally:
+                mlflow.set_tracking_uri(None)
+
+    def processes(self):
+        """Those that work in this workspace."""
+        found = psutil.process_iter(["cwd", "status", "cmdline"])
+        return [
+            p for p in found if p.info["cwd"] == str(self.root) and p.info["status"] != psutil.STATUS_ZOMBIE
+        ]
+
+    @staticmethod
+    def until(condition, pause=0.1):
+        deadline = time.monotonic() + PATIENCE
+        while not (found := condition()):
+            assert time.monotonic() < deadline, "waited in vain"
+            time.sleep(pause)
+        return found
+
+    @staticmethod
+    def post(url, body, headers=()):
+        headers = {"Content-Type": "application/json", **dict(headers)}
+        request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return json.load(response)
+
+
+@pytest.fixture(scope="session")
+def site_at():
+    return Site
+
+
+@pytest.fixture(scope="session")
+def first_run(tmp_path_factory, examples):
+    """The roller head example after its first run, and what the command printed. Tests only read it."""
+    site = Site(tmp_path_factory.mktemp("first") / "roller head")
+    site.init("--baseline", examples / "tool_wear.csv", "--baseline-rows", 24)
+    return site, site.assignable("run")
+
+
+@pytest.fixture(scope="session")
+def finished(first_run):
+    return first_run[0]
+
+
+@pytest.fixture
+def copied(finished, tmp_path):
+    return finished.copy(tmp_path / "copy")

@@ -1,0 +1,105 @@
+"""Runs that are killed, crowded out or short of space."""
+
+import errno
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+import assignable
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path, timeout=60)) as database:
+        return database.execute(sql).fetchall()
+
+
+def test_after_kill_9_at_ten_moments_nothing_is_lost_or_left_and_the_next_run_finishes(copied):
+    site, state = copied, copied.root / ".assignable"
+    site.set({"monitor.arl0": 300, "data.exclude": [3], "retraining.tolerance": 1.0})
+    # One stage at a time, so that the moments come in a known order.
+    site.set({"execution.workers": 1})
+
+    def running(*words):
+        return lambda: any(set(words) <= set(process.info["cmdline"] or ()) for process in site.processes())
+
+    def stage(name):
+        return running("assignable.pipeline", name)
+
+    def open_mlflow_runs():
+        return query(state / "mlflow/mlflow.db", "SELECT run_uuid FROM runs WHERE status = 'RUNNING'")
+
+    moments = {
+        "Prefect starts": running("uvicorn"),
+        "DVC starts": running("dvc", "baseline"),
+        "the baseline is estimated": stage("baseline"),
+        "windows are drawn": stage("generate"),
+        "a classifier is trained": stage("train"),
+        "the classifiers are compared": stage("evaluate"),
+        "the gate decides": stage("register"),
+        "the version is committed": lambda: site.history.latest == 2,
+        "MLflow is written to": lambda: stage("track")() and open_mlflow_runs(),
+        "the Bento is built": stage("bento"),
+    }
+    for moment, reached in moments.items():
+        with subprocess.Popen(["assignable", "run"], cwd=site.root, env=site.environment) as run:
+            site.until(lambda run=run, reached=reached: run.poll() is not None or reached(), pause=0.01)
+            assert run.poll() is None, f"the run ended before {moment}"
+            if moment == "a classifier is trained":
+                assert "is busy" in site.assignable("run", status=2).stderr
+                assert "is busy" in site.assignable("rollback", status=2).stderr
+            run.kill()
+        site.until(lambda: not site.processes())
+        assert assignable.load(site.root).arl0 in (370, 300), moment
+    # A kill that falls inside DVC's own write is too brief to aim at.
+    (site.root / "dvc.lock").write_text("schema: '2.0'\nstages:\n  code:\n    cm")
+
+    assert not any(name.startswith("train") for name in site.run())
+    assert (site.history.latest, assignable.load(site.root).arl0) == (2, 300)
+    assert "up to date" in site.shell("dvc", "status").stdout
+    assert {*query(state / "mlflow/mlflow.db", "SELECT status FROM runs")} == {("FINISHED",), ("KILLED",)}
+    for table in ("flow_run", "task_run"):
+        states = query(state / "prefect/prefect.db", f"SELECT state_type FROM {table}")
+        assert {*states} == {("COMPLETED",), ("CRASHED",)}
+    assert not list((state / "runs").iterdir())
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", disk], capture_output=True
+    ).returncode:
+        pytest.skip("mounting a small disk to fill takes root on Linux")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk_loses_nothing(finished, small_disk):
+    site = finished.copy(small_disk / "copy")
+    site.set({"seed": 1, "retraining.tolerance": 1.0})
+    kept = (
+        "data/tool_wear.csv",
+        "models/champion.assignable",
+        "models/history.json",
+        "reports/diagnosis/report.html",
+    )
+    filler = small_disk / "filler"
+    for room in (0, 1_000_000, 5_000_000):
+        with filler.open("wb", buffering=0) as file, pytest.raises(OSError) as full:
+            while True:
+                file.write(bytes(2**20))
+        assert full.value.errno == errno.ENOSPC
+        os.truncate(filler, filler.stat().st_size - room)
+        printed = site.assignable("run", status=2).stderr
+        assert "space" in printed.splitlines()[-1] and "Traceback" not in printed
+        for name in kept:
+            assert (site.root / name).read_bytes() == (finished.root / name).read_bytes()
+    filler.unlink()
+    site.run()
+    assert site.history.champion == 2
+    assert "up to date" in site.shell("dvc", "status").stdout
+    shutil.rmtree(site.root)
