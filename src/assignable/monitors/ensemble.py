@@ -91,7 +91,7 @@ def _outputs(specialists: Sequence[Perceptron], windows: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """Scores the log odds of a fault in the worst variable; a threshold T on the output is log(T / (1 - T)).
+    """Scores -log(1 - output) in the worst variable, where the output is the probability of a fault.
 
     Attributes:
         leader: None lets the first specialist decide alone.
@@ -135,7 +135,7 @@ class Ensemble:
                 _outputs(self.specialists, windows), 2, state.get("outputs")
             )
             odds = _log_odds(self.leader, pairs.swapaxes(2, 3).reshape(*series.shape, -1))
-        recent, state["odds"] = moving_windows(odds, self.decisions, state.get("odds"), start=-10.0)
+        recent, state["scores"] = moving_windows(np.logaddexp(0, odds), self.decisions, state.get("scores"))
         return recent.min(axis=2).max(axis=2)
 
     def save(self, folder: Path) -> None:

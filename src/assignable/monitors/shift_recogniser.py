@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from assignable.arrays import Array
 from assignable.classifiers.dense import Dense, DenseSettings
 from assignable.encoding.base import Encoding, standard_means
+from assignable.monitors.sources import source_label
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset, Family, draw_dataset
 from assignable.simulation.patterns import NORMAL
@@ -46,12 +47,7 @@ class FeatureSettings(DenseSettings):
 
 
 class FeatureNetwork(Dense):
-    Settings: Any = FeatureSettings
-
-
-def source_label(signs: Sequence[float] | Array) -> str:
-    """A source as a sign for each variable, such as "+0" for the first of two going up."""
-    return "".join("0+-"[int(np.sign(sign))] for sign in signs)
+    Settings = FeatureSettings
 
 
 def shift_families(process: Process) -> list[Family]:
@@ -62,7 +58,7 @@ def shift_families(process: Process) -> list[Family]:
     families = []
     for direction, sign, step in product(process.directions.T, (1, -1), range(len(_SIZES))):
         moved = np.flatnonzero(direction)
-        sources = np.tile(_SIZES[step] * direction, (1, 1))
+        sources = _SIZES[step] * direction[None]
         if len(moved) > 1 and step:
             sources = np.vstack([sources, sources - 0.25 * np.diag(direction)[moved]])
         onset, size = (9, 13, 17)[step // 3], process.subgroup**-0.5

@@ -113,7 +113,7 @@ def _at_thresholds(name: str, monitor: Monitor, runs: int, repeat: int) -> Outco
         scenario = Scenario(PROCESS, (Disturbance("shift", shift, WARM_UP + 1),))
         rows = WARM_UP + round(1500 / (1 + 12 * shift))
         scores = np.hstack(list(score_chunks(monitor, scenario, runs, rows, (repeat, TEST))))[:, WARM_UP:]
-        found = {level: first_alarms(scores, math.log(level / (1 - level))) for level in THRESHOLDS}
+        found = {level: first_alarms(scores, -math.log(1 - level)) for level in THRESHOLDS}
         curves.append([lengths.mean for lengths in found.values()])
         if shift in (0, 0.5):
             metric = "arl1 at 0.5" if shift else "arl0"
@@ -124,7 +124,7 @@ def _at_thresholds(name: str, monitor: Monitor, runs: int, repeat: int) -> Outco
     return Outcome(measures, {name: curves})
 
 
-def _network(name: str, effort: Effort, repeat: int) -> Outcome:
+def measure_network(name: str, effort: Effort, repeat: int) -> Outcome:
     monitor = network_scheme(name, effort.windows, repeat)
     outcome = _at_thresholds(name, monitor, min(effort.network_runs // 2, 600), repeat)
     return Outcome(
@@ -132,15 +132,15 @@ def _network(name: str, effort: Effort, repeat: int) -> Outcome:
     )
 
 
-def _other(name: str, effort: Effort, repeat: int) -> Outcome:
+def measure_other(name: str, effort: Effort, repeat: int) -> Outcome:
     return Outcome(_at_equal_arl0(name, OTHERS[name](), effort.runs, repeat))
 
 
 def _units(quick: bool) -> list[Unit]:
     effort, tables = QUICK if quick else FULL, ("arl", "zero state")
-    others = [Unit(name, tables, partial(_other, name, effort)) for name in OTHERS]
+    others = [Unit(name, tables, partial(measure_other, name, effort)) for name in OTHERS]
     return others + [
-        Unit(name, (*tables, "thresholds"), partial(_network, name, effort))
+        Unit(name, (*tables, "thresholds"), partial(measure_network, name, effort))
         for name in (*SINGLES, *ENSEMBLES)
     ]
 
@@ -170,8 +170,8 @@ PAPER = Paper(
     "Barghash (2015), An Effective and Novel Neural Network Ensemble for Shift Pattern Detection in Control "
     "Charts. Computational Intelligence and Neuroscience, 939248.",
     {
-        "arl": f"Steady-state ARL by shift, every limit set for a zero-state ARL0 of at least {ARL0}. The paper "
-        "gives only bounds for its best schemes: an ARL0 above 370, and an ARL under 150 at 0.5",
+        "arl": f"Steady-state ARL by shift, every limit set for a zero-state ARL0 of at least {ARL0}. "
+        "The paper gives only bounds for its best schemes: an ARL0 above 370, and an ARL under 150 at 0.5",
         "zero state": "The same limits, with the shift present from the first row",
         "thresholds": "The networks at the paper's thresholds, from a full window",
     },

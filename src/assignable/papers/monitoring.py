@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +13,7 @@ from assignable.arrays import Array
 from assignable.evaluation.calibration import calibrate
 from assignable.evaluation.run_length import RunLengths, first_alarms, run_lengths
 from assignable.monitors.base import Monitor
+from assignable.monitors.sources import source_label
 from assignable.papers.base import Cell, Measure
 from assignable.process.model import Process
 from assignable.simulation.scenario import Disturbance, Scenario, simulate
@@ -20,11 +23,13 @@ WARM_UP = 50
 
 # Limits are set on seeds (repeat, 0) and (repeat, 1); nothing else is.
 VALIDATION, TEST = 2, 3
+_LONGEST_WAIT = 30
+_SURENESSES = np.arange(100, 199) / 200
 
 
 @dataclass(frozen=True, eq=False)
 class Alarms:
-    """Shifted runs that stayed quiet in the warm-up, with each one's shift and the index of its first alarm."""
+    """Shifted runs that stayed quiet in the warm-up, with their shifts and the index of each first alarm."""
 
     streams: Array
     shifts: Array
@@ -32,7 +37,50 @@ class Alarms:
 
     @property
     def delays(self) -> Array:
-        return self.rows + 1 - WARM_UP
+        return self.rows + 1.0 - WARM_UP
+
+    @cached_property
+    def sources(self) -> Array:
+        return np.array([source_label(shift) for shift in self.shifts])
+
+    def windows(self, rows: int, later: int = 0, runs: Array | None = None) -> Array:
+        """The `rows` rows that end `later` rows after the alarm, or with the stream if that is sooner."""
+        runs = np.arange(len(self.rows)) if runs is None else runs
+        ends = np.minimum(self.rows[runs] + later, self.streams.shape[1] - 1)
+        return self.streams[runs[:, None], ends[:, None] + np.arange(1 - rows, 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """For each run and each row from its alarm on: whether the right source was named, and how surely."""
+
+    right: Array
+    sure: Array
+
+    @classmethod
+    def after(cls, alarms: Alarms, name: Callable[[Array], tuple[Array, Array]], rows: int) -> Verdicts:
+        """`name` gives the sources of windows of `rows` rows, and their probabilities."""
+        shape = (len(alarms.rows), _LONGEST_WAIT + 1)
+        right, sure, runs = np.zeros(shape, dtype=bool), np.ones(shape), np.arange(shape[0])
+        for later in range(shape[1]):
+            sources, sure[runs, later] = name(alarms.windows(rows, later, runs))
+            right[runs, later] = sources == alarms.sources[runs]
+            if not len(runs := runs[sure[runs, later] < _SURENESSES[-1]]):
+                break
+        sure[:, -1] = 1
+        return cls(right, sure)
+
+    def when(self, sureness: float) -> tuple[Array, Array]:
+        """Whether each run's first verdict that is this sure was right, and the rows waited for it."""
+        waits = (self.sure >= sureness).argmax(axis=1)
+        return self.right[np.arange(len(waits)), waits], waits
+
+    def sureness_for(self, accuracy: float) -> float:
+        """The lowest sureness that beats `accuracy` by three standard errors; failing that, the highest."""
+        wanted = accuracy + 3 * np.sqrt(accuracy * (1 - accuracy) / len(self.right))
+        return float(
+            next((level for level in _SURENESSES if self.when(level)[0].mean() >= wanted), _SURENESSES[-1])
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +106,7 @@ class Scheme:
         return run_lengths(self.monitor, self.limit, scenario, runs, horizon, (self.repeat, TEST), warm_up)
 
     def alarms(self, shifts: Array, rows: int, part: int = TEST) -> Alarms:
-        """One run of `rows` shifted rows for each row of `shifts`. A run with no alarm counts its last row."""
+        """One run of `rows` shifted rows for each row of `shifts`. Without an alarm, the last row counts."""
         scenario = Scenario(self.process, (Disturbance("shift", shifts, WARM_UP + 1),))
         streams = simulate(scenario, len(shifts), WARM_UP + rows, (self.repeat, part))
         lengths = first_alarms(self.monitor.score(streams)[0], self.limit).lengths

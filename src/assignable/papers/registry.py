@@ -15,6 +15,7 @@ PAPERS = {
     "wu2023": "assignable.papers.wu2023:PAPER",
     "shao2019": "assignable.papers.shao2019:PAPER",
     "barghash2015": "assignable.papers.barghash2015:PAPER",
+    "masood2014": "assignable.papers.masood2014:PAPER",
 }
 
 
