@@ -94,6 +94,6 @@ def recipe(method: str, case: Case, quick: bool) -> tuple[str, dict[str, Any]]:
 
 def train(method: str, case: Case, task: Task, quick: bool) -> Trained:
     if method == PRODUCT:
-        return task.fit_best({"likelihood": {}, "signed_cnn": {}})
+        return task.fit_best(["likelihood", "signed_cnn"])
     name, settings = recipe(method, case, quick)
     return task.fit(name, **settings)

@@ -79,7 +79,7 @@ def _product(setting: Setting, repeat: int) -> Outcome:
     for metric, view in _VIEWS.items():
         scores = []
         for combination in COMBINATIONS[setting.variables]:
-            trained = setting.task(combination, view, repeat).fit_best({"wishart": {}, "likelihood": {}})
+            trained = setting.task(combination, view, repeat).fit_best(["wishart", "likelihood"])
             scores.append(trained.score(setting.data(combination, TEST, view, repeat)))
             chosen.append(trained.choice()["classifier"])
         measures.append(_mean(setting, PRODUCT, metric, scores, trained.windows))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -11,8 +11,8 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.classifiers.base import Classifier
+from assignable.classifiers.choice import clearly_better
 from assignable.classifiers.network import Network, start_tensorflow
-from assignable.classifiers.probability import merit
 from assignable.classifiers.registry import classifier_name, make_classifier, predict
 from assignable.evaluation.accuracy import Accuracy, score_predictions
 from assignable.papers.base import Cell, Measure
@@ -55,15 +55,25 @@ class Task:
             classifier, getattr(classifier, "trained_on", len(self.train)), time.process_time() - start
         )
 
-    def fit_best(self, candidates: Mapping[str, Mapping[str, Any]]) -> Trained:
-        """The best of several classifiers on the validation data, charged with the training of them all."""
-        trials = [self.fit(name, **settings) for name, settings in candidates.items()]
-        best = max(trials, key=lambda trial: self._merit(trial.classifier))
-        return replace(best, seconds=sum(trial.seconds for trial in trials))
+    def fit_best(self, names: Sequence[str]) -> Trained:
+        """The first classifier, unless a later one is clearly better on the validation data.
 
-    def _merit(self, classifier: Classifier) -> tuple[float, float]:
-        targets = np.array([classifier.classes.index(label) for label in self.validation.labels])
-        return merit(np.log(classifier.predict_proba(self.validation.windows) + 1e-300), targets)
+        The winner is charged with the training of them all. A rival that could not win even without a
+        mistake is not trained.
+        """
+        best = self.fit(names[0])
+        hits, seconds = self._hits(best), best.seconds
+        for name in names[1:]:
+            if not clearly_better(np.ones_like(hits), hits):
+                break
+            rival = self.fit(name)
+            seconds += rival.seconds
+            if clearly_better(rival_hits := self._hits(rival), hits):
+                best, hits = rival, rival_hits
+        return replace(best, seconds=seconds)
+
+    def _hits(self, trained: Trained) -> Array:
+        return predict(trained.classifier, self.validation.windows) == self.validation.labels
 
 
 def accuracy_measure(cell: Cell, accuracy: Accuracy, windows: int | None = None) -> Measure:

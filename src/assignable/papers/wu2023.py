@@ -93,7 +93,7 @@ def _method(level: str, method: str, quick: bool, repeat: int) -> Outcome:
         told_process(level), draw(level, windows, 0, repeat), draw(level, VALIDATION, 1, repeat), repeat
     )
     if method == PRODUCT:
-        trained = task.fit_best({"likelihood": {}, "signed_cnn": {}})
+        trained = task.fit_best(["likelihood", "signed_cnn"])
     else:
         name, settings = _recipe(method, quick)
         trained = task.fit(name, **settings)

@@ -1,0 +1,16 @@
+"""Choosing between classifiers on validation data without being misled by a few lucky windows."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from assignable.arrays import Array
+
+
+def clearly_better(rival: Array, holder: Array) -> bool:
+    """Whether a rival beats the holder by over two standard errors (McNemar's test).
+
+    Each array says, for the same validation windows, which ones that classifier named rightly.
+    """
+    wins, losses = np.sum(rival & ~holder), np.sum(holder & ~rival)
+    return bool(wins - losses > 2 * np.sqrt(wins + losses))
