@@ -18,7 +18,7 @@ from assignable.charts.standards import find_standards, usual_size, variances
 from assignable.diagnosis.chart_limits import USUAL_ARL0, Design, wanted_arl0
 from assignable.diagnosis.chart_result import Baseline, ChartResult
 from assignable.errors import InputError
-from assignable.process.estimation import _row_mask as row_mask
+from assignable.process.estimation import row_mask
 from assignable.tables.read import read_like, read_table
 from assignable.tables.table import Layout, Table
 
