@@ -100,6 +100,12 @@ def test_a_cap_on_windows_keeps_every_class():
     assert classifier.trained_on == 100
 
 
+def test_an_encoding_too_large_for_memory_is_refused():
+    long = replace(TRAIN, windows=np.zeros((len(TRAIN), 1000, 1, 2)))
+    with pytest.raises(InputError, match=r"Recurrence would take 1\.2 GB"):
+        make_classifier("mcdcnn", PROCESS).fit(long, long[:5])
+
+
 def test_an_untrained_classifier_says_so():
     with pytest.raises(InputError, match="not been trained"):
         make_classifier("svc", PROCESS).predict_proba(TEST.windows)

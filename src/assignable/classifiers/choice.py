@@ -12,5 +12,5 @@ def clearly_better(rival: Array, holder: Array) -> bool:
 
     Each array says, for the same validation windows, which ones that classifier named rightly.
     """
-    wins, losses = np.sum(rival & ~holder), np.sum(holder & ~rival)
+    wins, losses = np.count_nonzero(rival & ~holder), np.count_nonzero(holder & ~rival)
     return bool(wins - losses > 2 * np.sqrt(wins + losses))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from annotated_types import Interval, Len
 
@@ -30,7 +30,7 @@ class CnnSettings(NetworkSettings):
 class Cnn1d(Network):
     """Three blocks of convolution and max pooling for each input, joined by one dense layer."""
 
-    Settings: Any = CnnSettings
+    Settings: ClassVar[type] = CnnSettings
 
     def _layers(self, keras: Any, inputs: list[Any]) -> Any:
         layers = keras.layers

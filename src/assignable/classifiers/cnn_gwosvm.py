@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class PooledCnnSettings(NetworkSettings):
 class PooledCnn(Network):
     """Two convolutions, each followed by average pooling, then a dense layer and a softmax."""
 
-    Settings: Any = PooledCnnSettings
+    Settings: ClassVar[type] = PooledCnnSettings
 
     def _layers(self, keras: Any, inputs: list[Any]) -> Any:
         layers, x = keras.layers, inputs[0]

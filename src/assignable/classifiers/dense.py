@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 from assignable.arrays import Array
 from assignable.classifiers.learner import Examples, Learner, flat
@@ -27,7 +27,7 @@ class DenseSettings(LearnerSettings):
 class Dense(Learner):
     """A multilayer perceptron that reads the whole encoded window."""
 
-    Settings: Any = DenseSettings
+    Settings: ClassVar[type] = DenseSettings
 
     def _table(self, inputs: list[Array]) -> Array:
         return flat(inputs)

@@ -10,11 +10,14 @@ import numpy as np
 
 from assignable.arrays import Array, load_arrays, save_arrays
 from assignable.encoding.base import Encoding
+from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
 
 # Windows are encoded and scored this many at a time, which bounds the memory of intermediate arrays.
 BATCH = 512
+# Training holds about three copies of an encoded data set.
+MOST_BYTES = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,11 @@ class EncodedDataset(Dataset):
 def encode(encoding: Encoding, process: Process, data: Dataset, count: int | None = None) -> Array:
     """The first `count` windows encoded. Only those that were not stored are computed."""
     windows = data.windows[:count]
+    if (size := len(windows) * encoding(process, windows[:1]).nbytes) > MOST_BYTES:
+        raise InputError(
+            f"{len(windows):,} windows encoded as {type(encoding).__name__} would take {size / 1e9:.1f} GB; "
+            f"the limit is {MOST_BYTES / 1e9:g} GB. Use fewer windows (the setting `windows`), or shorter ones."
+        )
     stored = data.stored.get(repr(encoding)) if isinstance(data, EncodedDataset) else None
     parts = [] if stored is None else [stored[: len(windows)]]
     for start in range(sum(map(len, parts)), len(windows), BATCH):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class ForestSettings(LearnerSettings):
 class RandomForest(Learner):
     """Unpruned trees that split on √m of the m inputs."""
 
-    Settings: Any = ForestSettings
+    Settings: ClassVar[type] = ForestSettings
 
     def _estimator(self) -> Any:
         from sklearn.ensemble import RandomForestClassifier

@@ -119,9 +119,10 @@ class Learner(ABC):
     def _scaled(self, inputs: list[Array]) -> list[Array]:
         if self.settings.scaling == "none":
             return inputs
+        scalers = (np.array(scaler, dtype=np.float32) for scaler in self._scalers)
         return [
-            (_compressed(values, self.settings.scaling) - np.float32(centre)) / np.float32(spread)
-            for values, (centre, spread) in zip(inputs, self._scalers, strict=True)
+            (_compressed(values, self.settings.scaling) - centre) / spread
+            for values, (centre, spread) in zip(inputs, scalers, strict=True)
         ]
 
     def save(self, folder: Path) -> None:

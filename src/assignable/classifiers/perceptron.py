@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -13,7 +13,7 @@ from assignable.arrays import Array, load_arrays, save_arrays
 from assignable.classifiers.probability import log_loss
 
 Activation = Literal["tanh", "logistic", "relu"]
-_ACTIVATIONS = {
+_ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "tanh": np.tanh,
     "logistic": lambda x: 0.5 + 0.5 * np.tanh(0.5 * x),
     "relu": lambda x: np.maximum(x, 0),

@@ -38,7 +38,8 @@ class Rocket(Learner):
         from sklearn.linear_model import RidgeCV
 
         series = _as_series(train.inputs)
-        self.model = draw_kernels(self.settings.kernels, *series.shape[1:], np.random.default_rng(self.seed))
+        _, rows, channels = series.shape
+        self.model = draw_kernels(self.settings.kernels, rows, channels, np.random.default_rng(self.seed))
         table = kernel_features(series, self.model).astype(float)
         centre, spread = table.mean(axis=0), table.std(axis=0)
         spread[spread < 1e-6] = np.inf
