@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -184,6 +185,14 @@ def test_an_output_never_replaces_an_input(run, wear, tmp_path, monkeypatch, com
     assert status == 2
     assert "it is an input" in err
     assert {path.read_bytes() for path in inputs} == {wear.read_bytes()}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes here")
+def test_a_pipe_is_not_replaced(run, wear, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    status, _, err = run("fit", wear, "--out", pipe)
+    assert (status, pipe.is_fifo()) == (2, True)
+    assert "not an ordinary file" in err
 
 
 def test_fit_describes_what_it_saved(run, wear, tmp_path):

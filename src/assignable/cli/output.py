@@ -79,6 +79,9 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[str | P
     for path in (Path(output) for output in outputs if output is not None):
         if path.is_dir():
             raise InputError(f"Cannot write {path}: it is a folder. Give a file's name.")
+        # An output is written beside its place and then renamed, which would replace a device or a pipe.
+        if (path.exists() and not path.is_file()) or path.parent == Path("/dev"):
+            raise InputError(f"Cannot write {path}: it is not an ordinary file.")
         if path.exists() and any(path.samefile(source) for source in sources):
             raise InputError(f"Cannot write {path}: it is an input of this command. Choose another name.")
         if not path.parent.is_dir():

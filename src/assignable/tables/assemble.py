@@ -47,8 +47,11 @@ def measurements(sheet: Sheet, positions: list[int], layout: Layout) -> Array:
     """Those columns as (rows, columns) of floats."""
     if sheet.block is not None and (block := sheet.block(positions)) is not None:
         return block
-    columns = [sheet.columns[at] for at in positions]
-    return np.array([read_numbers(each.cells, each.name, layout, sheet.decimal) for each in columns]).T
+    values = np.empty((len(positions), len(sheet)))
+    for place, at in zip(values, positions, strict=True):
+        column = sheet.columns[at]
+        place[:] = read_numbers(column.part(None, None), column.name, layout, sheet.decimal)
+    return values.T
 
 
 def checked(values: Array, layout: Layout) -> tuple[Array, list[str]]:
@@ -65,7 +68,7 @@ def checked(values: Array, layout: Layout) -> tuple[Array, list[str]]:
             f"row {row + 1}, column {quoted(layout.columns[column])}: the value is infinite. "
             "Correct it, or take it as a blank with --missing inf."
         )
-    blank = np.isnan(values).reshape(len(values), -1, values.shape[-1]).any(axis=1)
+    blank = np.asarray(np.isnan(values).reshape(len(values), -1, values.shape[-1]).any(axis=1))
     columns = np.flatnonzero(blank.any(axis=0))
     places = [
         f"{quoted(layout.columns[at])} in {rows_named(np.flatnonzero(blank[:, at]))}"

@@ -14,6 +14,8 @@ from assignable.tables.names import words
 
 DAY = 86_400_000_000  # microseconds
 
+ISO_WITHOUT_ZONE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?")
+
 _CLOCK = re.compile(
     r"(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d{1,9}))?)?\s*(?:([ap])\.?m\.?)?"
     r"\s*(?:z|(?:utc|gmt)?\s*([-+])(\d\d):?(\d\d)?|[a-z]{1,3}t|utc)?$"
@@ -116,6 +118,14 @@ def _days(year: str, month: str, day: str) -> int | None:
             century = 0 if len(year) == 4 else 1900 if int(year) > 68 else 2000
             number = int(month) if month.isdigit() else _MONTHS["".join(words(month))]
             return date(century + int(year), number, int(day)).toordinal() - _EPOCH
+    return None
+
+
+def dates_from_iso(cells: Array) -> Array | None:
+    """The dates, if NumPy can read them all. It would also take a bare 12 as a year."""
+    with suppress(TypeError, ValueError):
+        if all(map(ISO_WITHOUT_ZONE.fullmatch, cells)):
+            return cells.astype("M8[us]")
     return None
 
 

@@ -67,7 +67,7 @@ def _without_ends(sheet: Sheet) -> Sheet:
 
 def _asides(rows: Sequence[Sequence[Any]], columns: Sequence[Column], remarks: bool) -> tuple[int, list[str]]:
     """How many of these rows come before the first observation, and what they say."""
-    depth, labels = 0, []
+    depth, labels = 0, list[str]()
     for at, row in enumerate(rows, start=1):
         filled = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_missing(cell)]
         if not filled:

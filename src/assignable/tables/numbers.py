@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 
+_LONGEST_NUMBER = 200
 _NUMBER = re.compile(
     r"(?P<sign>[-+(]?) ?[$€£¥]?(?P<digits>[0-9](?:[0-9.,' ]{0,40}[0-9.])?|[.,][0-9]+)"
     r"(?P<power>[eE][-+]?[0-9]+)? ?(?P<unit>[%‰$€£¥\"]|(?:°|[^\W\d_])[^\s()]{0,9})?(?P<end>[-)]?)"
@@ -80,17 +82,27 @@ class Reading(NamedTuple):
 def is_missing(cell: Any, extra: Collection[str] = ()) -> bool:
     if isinstance(cell, str):
         word = cell.strip().casefold()
-        return word in MISSING or any(word == other.strip().casefold() for other in extra)
-    return cell is None or (isinstance(cell, float | np.generic) and bool(cell != cell))
+        return word in MISSING or (bool(extra) and any(word == other.strip().casefold() for other in extra))
+    if isinstance(cell, float | np.generic):
+        return bool(cell != cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")  # pandas's, without importing it
 
 
 def reading(cell: Any) -> Reading | None:
     """None unless the cell is a number."""
-    if not isinstance(cell, str):
-        if isinstance(cell, bool | complex | np.timedelta64) or not isinstance(cell, Number):
-            return None
-        cell = float(str(cell))  # By way of text, an integer too large for a float becomes infinite.
-        return Reading(cell, cell)
+    if isinstance(cell, str):
+        return _read_text(cell) if len(cell) <= _LONGEST_NUMBER else None
+    if isinstance(cell, bool | complex | np.complexfloating | np.timedelta64) or not isinstance(cell, Number):
+        return None
+    try:
+        value = float(cell)  # type: ignore[arg-type]
+    except OverflowError:
+        value = math.inf
+    return Reading(value, value)
+
+
+@lru_cache(maxsize=1 << 14)  # A file's first rows are looked at for the delimiter, the header and the roles.
+def _read_text(cell: str) -> Reading | None:
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_PLAIN_SIGNS)
     # Spreadsheets protect a number as text with '7.9 or ="7.9".
@@ -123,15 +135,22 @@ def read_numbers(cells: Array, name: str, layout: Layout, usual_mark: str | None
     if cells.dtype.kind in "fiub":
         return cells.astype(float, copy=False)
     items = cells.tolist() if cells.dtype.kind != "M" else [str(cell) for cell in cells]
-    readings = {row: reading(cell) for row, cell in enumerate(items) if not is_missing(cell, layout.missing)}
+    # Measurements are rounded, so a long column has few distinct cells: each is read at its first row only.
+    first_rows: dict[object, int] = {}
+    keys = (cell if type(cell) in (str, float) else (repr(cell),) for cell in items)
+    same_as = [first_rows.setdefault(key, row) for row, key in enumerate(keys)]
+    readings = {
+        row: reading(items[row]) for row in first_rows.values() if not is_missing(items[row], layout.missing)
+    }
     numbers = {row: each for row, each in readings.items() if each is not None}
     if len(numbers) < len(readings):
-        raise _stray_word([row for row in readings if row not in numbers], items, name)
+        strays = np.isin(same_as, [row for row in readings if row not in numbers])
+        raise _stray_word(np.flatnonzero(strays).tolist(), items, name)
     _check_one_unit(numbers, items, name)
     mark = layout.decimal or _settle_mark(numbers, items, name, usual_mark)
     values = np.full(len(items), np.nan)
     values[list(numbers)] = [each.value(mark) for each in numbers.values()]
-    return values
+    return values[same_as]
 
 
 def _stray_word(rows: list[int], items: list[Any], name: str) -> InputError:

@@ -1,6 +1,6 @@
 """Numbers that need no reading: arrays, and rows whose every value is already a number.
 
-A stream sends these one row at a time, so they skip the sheet and its search for roles.
+A stream sends these one row at a time, so they take the shortest way to a Table.
 """
 
 from __future__ import annotations
@@ -13,10 +13,12 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.assemble import checked, in_subgroups, monitored_note
+from assignable.tables.assemble import assemble, checked, in_subgroups, monitored_note
 from assignable.tables.limits import MAX_ROWS, check_shape, check_variables
 from assignable.tables.names import NameIndex, counted, listed, numbered
 from assignable.tables.numbers import read_numbers
+from assignable.tables.roles import Roles
+from assignable.tables.sheet import Column, Sheet, cells_of
 from assignable.tables.subgroups import across_columns
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
 
@@ -31,14 +33,25 @@ def is_array(source: Any) -> bool:
     return isinstance(source, float | int | np.number)
 
 
-def plain_rows(source: Any, layout: Layout) -> Array | None:
-    """Rows as (rows, columns), if they hold the layout's columns as numbers, and no time."""
+def plain_table(source: Any, layout: Layout, name: str) -> Table | None:
+    """Rows that hold the layout's columns as numbers, under their exact names; else None."""
     rows = [source] if type(source) is dict else source
+    if (values := _plain_values(rows, layout)) is None:
+        return None
+    if layout.time is None or all(len(row) == len(layout.columns) for row in rows):
+        return array_table(values, layout, name)
+    if not all(len(row) == len(layout.columns) + 1 and layout.time in row for row in rows):
+        return None
+    sheet = Sheet(
+        (Column(layout.time, cells_of([row[layout.time] for row in rows])),), block=lambda _: values
+    )
+    return assemble(sheet, Roles([], time=0), layout, name)
+
+
+def _plain_values(rows: Any, layout: Layout) -> Array | None:
     if type(rows) is not list or not 0 < len(rows) <= MAX_ROWS or layout.subgroup not in (None, 1):
         return None
     width = len(layout.columns)
-    if layout.time is not None and any(type(row) is not dict or len(row) > width for row in rows):
-        return None
     try:
         cells = [row[name] for row in rows if type(row) is dict for name in layout.columns]
         if len(cells) == len(rows) * width > 0 and _NUMBERS.issuperset(map(type, cells)):
@@ -50,7 +63,7 @@ def plain_rows(source: Any, layout: Layout) -> Array | None:
 
 def as_array(source: Any, layout: Layout) -> Array:
     if isinstance(source, np.ma.MaskedArray):
-        source = source.astype(float).filled(np.nan)
+        source = np.ma.filled(source.astype(float), np.nan)
     try:
         values = np.atleast_1d(np.asarray(source))
     except ValueError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from assignable.tables.formats.files import Upload, file_sheet
 from assignable.tables.formats.memory import memory_sheet
 from assignable.tables.margins import drop_spacers, trim_margins
 from assignable.tables.names import UNNAMED, NameIndex, listed, quoted
-from assignable.tables.plain import array_table, as_array, is_array, name_array, plain_rows, shape_like
+from assignable.tables.plain import array_table, as_array, is_array, name_array, plain_table, shape_like
 from assignable.tables.roles import Roles, guess_roles, holds_repeats, repeats_as_batches
 from assignable.tables.sheet import Sheet
 from assignable.tables.subgroups import across_columns, is_numbered
@@ -35,7 +36,7 @@ def read_table(
     """Reads measurements, and works out whatever is not given.
 
     Args:
-        source: a path, an Upload, a DataFrame, an array, a list of rows, one row, or a Table.
+        source: a path, an open file, an Upload, a DataFrame, an array, a list of rows, one row, or a Table.
         columns: the variables to monitor. By default, every column that holds measurements.
         time: the column that says when.
         subgroup: the column that names each row's subgroup, a fixed size, or "rows" for one to a row.
@@ -71,8 +72,8 @@ def read_like(source: Any, layout: Layout, **options: Any) -> Table:
         layout = layout.with_options(**options)
     name = source_name(source)
     try:
-        if (rows := plain_rows(source, layout)) is not None:
-            return array_table(rows, layout, name)
+        if (table := plain_table(source, layout, name)) is not None:
+            return table
         if isinstance(source, Table):
             by_row = layout.subgroup == ONE_TO_A_ROW
             return _select(source, across_columns(layout.columns)[0] if by_row else layout.columns)
@@ -93,6 +94,9 @@ def source_name(source: Any) -> str:
 
 
 def load_sheet(source: Any, layout: Layout, monitor_all: bool = False) -> Sheet:
+    if isinstance(source, io.IOBase):
+        content = source.read()
+        source = Upload(source_name(source), content.encode() if isinstance(content, str) else content)
     if isinstance(source, Upload | str | os.PathLike):
         sheet = trim_margins(replace(file_sheet(source, layout, monitor_all), from_file=True))
     else:

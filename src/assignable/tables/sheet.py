@@ -54,7 +54,8 @@ class Column:
         return self.convert(self.data)
 
     def part(self, start: int | None, stop: int | None) -> Array:
-        return self.convert(self.data[start:stop])
+        """Unlike `cells`, this keeps no copy."""
+        return self.cells[start:stop] if "cells" in vars(self) else self.convert(self.data[start:stop])
 
     def sample(self, missing: Collection[str] = ()) -> Array:
         """The first cells that are not blank."""

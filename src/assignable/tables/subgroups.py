@@ -11,7 +11,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.tables.limits import MAX_CELLS, check_limit
-from assignable.tables.names import listed, quoted, rows_named
+from assignable.tables.names import counted, listed, quoted, rows_named
 from assignable.tables.sheet import blanks
 
 _NUMBERED = re.compile(r"(.*?)(?:[\s_.-]+t|[\s_.#(\[-]*)(\d{1,9})[)\]]?")
@@ -52,7 +52,9 @@ class Grouping:
     def notes(self, origin: str) -> list[str]:
         sizes = self.sizes
         usual = int(np.bincount(sizes).argmax()) if len(sizes) > 2 else int(sizes.max())
-        notes = [f"Took {len(sizes):,} subgroups of {usual} {origin}; a row in the results is a subgroup."]
+        notes = [
+            f"Took {counted(len(sizes), 'subgroup')} of {usual} {origin}; a row in the results is a subgroup."
+        ]
         if len(odd := np.flatnonzero(sizes != usual)):
             which = rows_named(odd, "subgroup")
             notes.append(f"Of another size than {usual}: {which} (of size {listed(sizes[odd].tolist(), 5)}).")

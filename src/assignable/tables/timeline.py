@@ -9,7 +9,15 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.dates import DAY, as_stamps, dates_from_numbers, read_clock, read_date, split_stamp
+from assignable.tables.dates import (
+    DAY,
+    as_stamps,
+    dates_from_iso,
+    dates_from_numbers,
+    read_clock,
+    read_date,
+    split_stamp,
+)
 from assignable.tables.names import quoted, rows_named
 from assignable.tables.numbers import is_missing, reading
 from assignable.tables.roles import names_a_date
@@ -31,12 +39,12 @@ class Timeline:
 
 def read_timeline(sheet: Sheet, position: int, layout: Layout) -> Timeline:
     column = sheet.columns[position]
-    cells, kind = column.cells, column.kind(layout.missing)
-    if (
-        cells.dtype.kind == "f"
-        and (dates := dates_from_numbers(cells, names_a_date(column.name))) is not None
-    ):
-        cells, kind = dates, "time"
+    cells = column.cells
+    if cells.dtype.kind in "fiu":
+        cells = _or_else(dates_from_numbers(cells.astype(float), names_a_date(column.name)), cells)
+    elif cells.dtype == object:
+        cells = _or_else(dates_from_iso(cells), cells)
+    kind = "time" if cells.dtype.kind == "M" else column.kind(layout.missing)
     clock = _clock_beside(sheet, position, cells) if kind == "time" else None
     if cells.dtype != object and clock is None:
         return Timeline(column.name, _coarsest(cells) if cells.dtype.kind == "M" else cells, cells)
@@ -49,17 +57,22 @@ def read_timeline(sheet: Sheet, position: int, layout: Layout) -> Timeline:
     if kind != "time":
         return Timeline(column.name, as_written)
     if clock is not None:
-        days = accumulate((split_stamp(text)[0] for text in texts), lambda above, day: day or above)
+        written = [split_stamp(text)[0] for text in texts]
+        days = accumulate(written, lambda above, day: day or above)  # A day may be written only once.
         texts = [f"{day} {time or ''}".strip() for day, time in zip(days, clock.cells, strict=True)]
     return _read_texts(column.name, texts, layout.dates)
 
 
+def _or_else(dates: Array | None, cells: Array) -> Array:
+    return cells if dates is None else dates
+
+
 def _clock_beside(sheet: Sheet, at: int, dates: Array) -> Column | None:
     """The time of day, where a table gives it in a column of its own next to the date."""
-    for column in sheet.columns[max(at - 1, 0) : at + 2]:
+    for column in (*sheet.columns[at + 1 : at + 2], *sheet.columns[max(at - 1, 0) : at]):
         first = column.part(0, 1)
         day, clock = split_stamp(str(first[0])) if first.dtype == object else ("", "")
-        if column is not sheet.columns[at] and not day and read_clock(clock):
+        if not day and read_clock(clock):
             own = [split_stamp(stamp_text(cell) or "") for cell in dates[:20]]
             if not any(clock.strip("0:.") for _, clock in own):
                 return column
@@ -68,15 +81,15 @@ def _clock_beside(sheet: Sheet, at: int, dates: Array) -> Column | None:
 
 def _coarsest(stamps: Array) -> Array:
     """Without the zeros that a fine unit would print: dates alone if all fall at midnight."""
-    ticks = stamps.view(np.int64)[~np.isnat(stamps)]
-    own_unit = np.timedelta64(1, np.datetime_data(stamps.dtype)[0])
-    for unit in ("D", "s", "ms"):
-        step = int(np.timedelta64(1, unit) // own_unit) if own_unit.dtype not in ("m8[M]", "m8[Y]") else 0
-        if step <= 1:
-            break
-        if not (ticks[:100] % step).any() and not (ticks % step).any():
-            return stamps.astype(f"M8[{unit}]")
+    for unit in ("M8[D]", "M8[s]", "M8[ms]"):
+        # The first few usually rule a unit out, which saves converting them all.
+        if all(_fits(part, unit) for part in (stamps[:100], stamps[100:]) if len(part)):
+            return stamps.astype(unit, copy=False)
     return stamps
+
+
+def _fits(stamps: Array, unit: str) -> bool:
+    return stamps.dtype == unit or not (stamps.astype(unit) < stamps).any()
 
 
 def _read_texts(name: str, texts: list[str], order: str | None) -> Timeline:
@@ -95,6 +108,8 @@ def _read_texts(name: str, texts: list[str], order: str | None) -> Timeline:
         return Timeline(name, as_written, time_of_day + midnights * DAY)
 
     dates = [read_date(day) for day in days]
+    if not any(dates):
+        return Timeline(name, as_written)
     readings = {
         each: np.array([date.get("any", date.get(each, np.nan)) for date in dates])[day_codes] * DAY
         + time_of_day
@@ -144,7 +159,7 @@ def check_order(timeline: Timeline, rows: Array | None, accept_any: bool) -> lis
     if timeline.instants is None:
         return []
     instants = timeline.instants if rows is None else timeline.instants[rows]
-    if len(instants) > 1 and np.all(instants[1:] > instants[:-1]):
+    if instants[0] == instants[0] and (instants[1:] > instants[:-1]).all():
         return []
     rows = np.arange(len(instants)) if rows is None else rows
     unknown = blanks(instants)

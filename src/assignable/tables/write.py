@@ -40,7 +40,7 @@ def write_rows(file: IO[str], columns: Mapping[str, Any]) -> None:
 
 def _cells(array: Array) -> list[Any]:
     if array.dtype.kind == "f":
-        return np.where(np.isnan(array), None, array).tolist()
+        return [None if value != value else value for value in array.tolist()]
     if array.dtype.kind in "iub":
         return array.astype(int).tolist()
     return [as_text(cell) for cell in array.tolist()]

@@ -52,6 +52,7 @@ FORMS = {
     "numbers in the settings": "7,1.5,2.5\n\n" + CLEAN,
     "group names": ",Bore,Pump\n" + CLEAN,
     "units": f"{HEADER}\n,mm,l/min\n{BODY}",
+    "descriptions": f"{HEADER}\n,Inner length,Cooling water\n,mm,l/min\n{BODY}",
     "units in brackets": f"{HEADER}\n[-],[thou],[gpm]\n{BODY}",
     "limits under the names": f"{HEADER}\nUSL,8,1500\nLSL,7,500\n{BODY}",
     "totals": CLEAN + ",,\nMean,3.9,1073\nStd. dev.,7.9,99\n",
@@ -124,6 +125,15 @@ def test_a_stray_word_in_the_first_row_is_not_taken_for_the_header(read, text):
         read(text)
 
 
+def test_settings_that_look_like_rows_are_passed_over(read):
+    table = read("Part:,Housing\nNominal:,7.94\npart,x\nA,1.5\nB,2.5\nC,1.7\n")
+    assert (table.names, table.values.ravel().tolist()) == (("x",), [1.5, 2.5, 1.7])
+
+
+def test_a_long_name_over_a_unit_is_no_title(read):
+    assert read("Diameter of the bore\nmm\n1.5\n2.5\n").names == ("Diameter of the bore",)
+
+
 def test_without_a_header_no_row_is_lost(read):
     table = read("1.5,2.5\n1.7,2.4\n")
     assert (table.names, len(table)) == (("x1", "x2"), 2)
@@ -145,7 +155,9 @@ def test_a_blank_keeps_its_place_in_one_column(read, blank):
 
 @pytest.mark.parametrize(("ending", "rows"), [('""\n', 11), ("NA\n", 11), ("\n\n", 10)])
 def test_a_written_blank_at_the_end_is_a_row_but_an_empty_line_is_not(read, ending, rows):
-    assert len(read("x\n10\n11\n9\n10\n12\n8\n10\n11\n9\n10\n" + ending)) == rows
+    table = read("x\n10\n11\n9\n10\n12\n8\n10\n11\n9\n10\n" + ending)
+    assert len(table) == rows
+    assert ("'x' in row 11" if rows == 11 else "2 empty rows at the end") in table.notes[-1]
 
 
 @pytest.mark.parametrize("text", ["a,b\n1.5,2.5\n,\n1.7,2.4\n", "sample,a,b\n1,1.5,2.5\n2,,\n3,1.7,2.4\n"])

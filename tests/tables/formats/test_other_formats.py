@@ -63,6 +63,9 @@ SOURCES = {
         .encode()
     ),
     "json list": lambda: json.dumps(RECORDS, default=str, indent=1).encode(),
+    "json request": lambda: json.dumps({"rows": RECORDS}, default=str).encode(),
+    "open file": lambda: io.StringIO(FRAME.to_csv()),
+    "rows with pandas's NA": lambda: [{**row, "width": row["width"] or pd.NA} for row in RECORDS],
     "frame": lambda: FRAME,
     "frame with a time index": lambda: FRAME.set_index("when").rename_axis(None),
     "frame with nullable types": FRAME.convert_dtypes,
@@ -103,6 +106,10 @@ def test_a_blank_cell_in_a_workbook_of_one_column_keeps_its_place(read):
     )
 
 
+def test_other_columns_settle_the_decimal_mark_of_text_cells(read):
+    assert read(workbook(data=[["a", "b"], ["1.417,4", "1.153"]])).values.ravel().tolist() == [1417.4, 1153]
+
+
 def test_one_far_cell_is_refused_before_the_rectangle_is_filled(read):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "x", 1
@@ -135,6 +142,7 @@ def test_a_workbook_that_unpacks_too_large_is_refused(read, monkeypatch):
         (lambda: FRAME.to_parquet()[:-20], "cannot be read as Parquet"),
         (lambda: b'{"a": 1.5}\n{"a": \n', "line 2 is not valid JSON"),
         (lambda: b'{"a": 1.5}\n{"a": "high"}\n', "row 2, column 'a': 'high'"),
+        (lambda: b'# gauge 4\n{"a": 1.5}\n', "line 1 is not valid JSON"),
         (lambda: b'{"a": 1.5}\n[1]\n', "row 2 does not pair names with values"),
     ],
 )

@@ -14,6 +14,7 @@ from assignable.tables.limits import check_shape
 from assignable.tables.sheet import Column, Sheet, cells_of, column_name
 
 _HEAD_BYTES = 1 << 18
+_DOCUMENT = re.compile(rb'\s*(\{\s*"rows"\s*:\s*)?\[')
 _KEY = re.compile(rb'"([^"]*)"\s*:')
 _ZONED = re.compile(rb'"([^"\\]*)"\s*:\s*"\d{4}-[^"]*:\d\d[-+]\d\d:?\d\d"')
 
@@ -59,6 +60,13 @@ def _from_buffers(column: pa.ChunkedArray, stored: str, wanted: str) -> Array:
     return cells
 
 
+def count_byte(content: bytes, byte: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    codes = np.frombuffer(content, np.uint8)
+    parts = (codes[start : start + _HEAD_BYTES] for start in range(0, len(codes), _HEAD_BYTES))
+    return sum(int(np.count_nonzero(part == byte[0])) for part in parts)
+
+
 def arrow_stream(content: bytes | memoryview) -> pa.BufferReader:
     """A copy that Arrow owns. Its threads abort the process if they let go of Python's bytes during exit."""
     buffer = pa.allocate_buffer(len(content))
@@ -78,19 +86,20 @@ def read_parquet(content: bytes) -> Sheet:
 
 
 def read_json(content: bytes) -> Sheet:
-    """JSON Lines, or one JSON list of rows. `content` is UTF-8."""
+    """JSON Lines, or one JSON list of rows, bare or as {"rows": [...]}. `content` is UTF-8."""
     from pyarrow import json
 
     from assignable.tables.formats.memory import records_sheet
 
-    if content.lstrip()[:1] == b"[":
-        return records_sheet(_parse_json(content, "it"))
-    lines = content.count(b"\n") + (not content.endswith(b"\n"))
+    if _DOCUMENT.match(content):
+        document = _parse_json(content, "it")
+        return records_sheet(document["rows"] if isinstance(document, dict) else document)
+    lines = count_byte(content, b"\n") + (not content.endswith(b"\n"))
     # Arrow makes a full column of every key that it meets.
     check_shape(lines, len(set(_KEY.findall(content[:_HEAD_BYTES]))))
     try:
         table = json.read_json(arrow_stream(content), parse_options=_zones_as_text(content))
-        return arrow_sheet(table)
+        return arrow_sheet(table.flatten())
     except pa.ArrowException:
         # Arrow refuses a column that mixes numbers and words, and names no line in its errors.
         numbered = enumerate(content.splitlines(), start=1)

@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from assignable.errors import InputError
-from assignable.tables.formats.arrow import arrow_sheet, arrow_stream
+from assignable.tables.dates import ISO_WITHOUT_ZONE
+from assignable.tables.formats.arrow import arrow_sheet, arrow_stream, count_byte
 from assignable.tables.formats.header import HEAD_ROWS, Header, find_header
 from assignable.tables.limits import (
     MAX_COLUMNS,
@@ -33,14 +34,13 @@ from assignable.tables.table import Layout
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 22
 _LABEL_COLUMNS = 20  # more columns of numbers than this are never all counters and flags
-_ISO_WITHOUT_OFFSET = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?")
 
 
 def read_delimited(content: bytes, layout: Layout, monitor_all: bool) -> Sheet:
     """`content` is UTF-8. `monitor_all` says that every column of numbers is to be a variable."""
     if b"\r\r\n" in content[:_HEAD_BYTES]:  # Python's csv module writes these on Windows unless told not to.
         content = content.replace(b"\r\r\n", b"\n")
-    line_count = content.count(b"\n" if b"\n" in content[:_HEAD_BYTES] else b"\r")
+    line_count = count_byte(content, b"\n" if b"\n" in content[:_HEAD_BYTES] else b"\r")
     if line_count > MAX_ROWS + HEAD_ROWS:  # Nearer to the limit, the rows are counted once parsed.
         check_shape(line_count - 1, 1)
     lines = _first_lines(content, layout)
@@ -64,12 +64,13 @@ def read_delimited(content: bytes, layout: Layout, monitor_all: bool) -> Sheet:
     as_text = [at for at, column in enumerate(columns) if _needs_care(column, readings[at], layout)]
 
     start = ends[header.first_data_row - 1] if header.first_data_row else 0
-    body = memoryview(content)[start : _end_of_data(content, delimiter)]
+    end, footer = _above_footer(content, start, delimiter, len(header.names))
+    body = memoryview(content)[start:end]
     if not len(body):
         raise InputError("it has names but no rows of data.")
     table, notes = _parse(body, content, header, delimiter, _conversion(as_text, decimal, layout))
     sheet = arrow_sheet(table.rename_columns(list(header.names)))
-    return replace(sheet, notes=header.notes + notes, decimal=decimal)
+    return replace(sheet, notes=header.notes + footer + notes, decimal=decimal)
 
 
 def _first_lines(content: bytes, layout: Layout) -> list[str]:
@@ -143,7 +144,7 @@ def _needs_care(column: tuple[str, ...], readings: list[Reading], layout: Layout
     """Whether Arrow might misread a column, so that it has to hand over the text."""
     cells = [cell for cell in column if not is_missing(cell, layout.missing)]
     if not readings:
-        return not all(map(_ISO_WITHOUT_OFFSET.fullmatch, cells))
+        return not all(ISO_WITHOUT_ZONE.fullmatch(cell.removesuffix("Z")) for cell in cells)
     unsure = sum(each.ambiguous for each in readings)
     return 0 < unsure < len(readings) and proven_mark(readings) is None
 
@@ -159,9 +160,26 @@ def _conversion(as_text: list[int], decimal: str | None, layout: Layout) -> pa.c
     )
 
 
-def _end_of_data(content: bytes, delimiter: str) -> int:
+def _above_footer(content: bytes, start: int, delimiter: str, width: int) -> tuple[int, tuple[str, ...]]:
+    """Where the rows end. Lines of bare text after them would cost a large file its quick parser."""
+    end, lines = _end_of_data(content, len(content), delimiter), 0
+    # An empty row here may be a last observation that is missing, so it is not dropped in silence.
+    empty = sum(width == 1 or delimiter.encode() in row for row in content[end:].splitlines()[1:])
+    notes = [f"Passed over {counted(empty, 'empty row')} at the end."] if empty else []
+    while width > 1 and end > start and lines < HEAD_ROWS:
+        line = content[max(start, end - _HEAD_BYTES) : end].splitlines()[-1]
+        text = line.decode(errors="replace")
+        if delimiter in text or '"' in text or kind_of(text) != "text":
+            break
+        end, lines = _end_of_data(content, end - len(line), delimiter), lines + 1
+    if lines:
+        notes.append(f"Passed over {counted(lines, 'line')} below the table.")
+    return end, tuple(notes)
+
+
+def _end_of_data(content: bytes, end: int, delimiter: str) -> int:
     """Spreadsheets leave empty rows after the last one that holds anything."""
-    end, filler = len(content), b" \t\r\n\0\x1a" + delimiter.encode()
+    filler = b" \t\r\n\0\x1a" + delimiter.encode()
     while end and not (kept := content[max(end - _HEAD_BYTES, 0) : end].rstrip(filler)):
         end = max(end - _HEAD_BYTES, 0)
     if not end:
@@ -187,7 +205,9 @@ def _parse(
         )
 
     # Arrow lets a quotation mark that is never closed swallow the rest of the file.
-    regular = delimiter != " " and not (has_quotes and (content.count(b'"') % 2 or _spaced(body, delimiter)))
+    regular = delimiter != " " and not (
+        has_quotes and (count_byte(content, b'"') % 2 or _spaced(body, delimiter))
+    )
     if regular:
         with suppress(pa.ArrowInvalid):
             return parse(body), ()

@@ -14,7 +14,7 @@ from assignable.tables.sheet import Sheet
 from assignable.tables.table import Layout
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
+_JSON_START = re.compile(rb'((#|//|```)[^\n]*\n)*\s*(\[\s*)?\{\s*["}]')  # Comments get JSON's own message.
 _NUL_IN_FIRST_LINE = re.compile(rb"[^\0\r\n]*\0")
 _FORMATS = "CSV, TSV, Excel, Parquet or JSON Lines"
 

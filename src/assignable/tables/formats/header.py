@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from assignable.errors import InputError
@@ -46,8 +46,9 @@ def find_header(rows: Sequence[Row], layout: Layout) -> Header:
         note = "No row holds names, so the columns are called x1, x2, ... If one does, give --header-row."
         return Header(names, first_data_row, (*_above(filled, first_data_row), note))
     notes, first_data_row = _above(filled, at), at + 1
-    if at + 1 < len(rows) and _is_units(rows[at + 1]):
-        notes, first_data_row = (*notes, "Passed over the row of units under the names."), at + 2
+    if legends := len(list(takewhile(_is_legend, rows[first_data_row:]))):
+        notes += (f"Passed over {counted(legends, 'row')} of units or descriptions under the names.",)
+        first_data_row += legends
     names = tuple(column_name(cell, position) for position, cell in enumerate(rows[at]))
     return Header(names, first_data_row, notes)
 
@@ -61,6 +62,13 @@ def _is_units(row: Row) -> bool:
     cells = [str(cell).strip() for cell in row if not is_missing(cell)]
     units = sum(bool(UNIT.fullmatch(cell) or re.fullmatch(r"[(\[].*[)\]]", cell)) for cell in cells)
     return 2 * units >= len(cells) > 0 and all(kind_of(cell) == "text" for cell in cells)
+
+
+def _is_legend(row: Row) -> bool:
+    """Units, or a description of each column but the first, which is the time or the count."""
+    cells = [cell for cell in row if not is_empty(cell)]
+    distinct = len(set(cells)) == len(cells) > 1 and all(kind_of(cell) == "text" for cell in cells)
+    return _is_units(row) or (distinct and is_empty(row[0]))
 
 
 class _Head:
@@ -105,12 +113,13 @@ class _Head:
 
     def _best_of(self, block: list[int]) -> int:
         """Of adjacent rows of words, the upper ones are titles and the lower ones units or stray words."""
+        block = block[:1] + list(takewhile(lambda at: not _is_units(self.rows[at]), block[1:]))
         titled = [at for at in block if is_prose(next(c for c in self.rows[at] if not is_empty(c)))]
         first, *lower = [at for at in block if at not in titled or self.used > 2] or block[-1:]
         best = first
         for at in lower:
             cells = [cell for cell in self.rows[at] if not is_empty(cell)]
-            if _is_units(self.rows[at]) or len(set(cells)) < len(cells):
+            if len(set(cells)) < len(cells):
                 break
             gain = self._filled(at) - self._filled(best)
             if gain > 0 or (gain == 0 and len(self.value_columns) > 1):
@@ -125,7 +134,9 @@ class _Head:
 
     def _is_data(self, at: int) -> bool:
         kinds = self._values(at) if at < len(self.rows) else []
-        return "number" in kinds and "text" not in kinds and 2 * kinds.count("blank") <= len(kinds)
+        if "number" not in kinds or str(self.rows[at][0]).rstrip().endswith(":"):
+            return False
+        return "text" not in kinds and 2 * kinds.count("blank") <= len(kinds)
 
     def _could_name(self, at: int) -> bool:
         kinds, row = self._values(at), self.rows[at]

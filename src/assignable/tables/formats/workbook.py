@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel workbooks."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ from assignable.errors import InputError
 from assignable.tables.formats.header import HEAD_ROWS, find_header, is_empty
 from assignable.tables.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, check_limit
 from assignable.tables.names import fold, listed, quoted
+from assignable.tables.numbers import proven_mark, reading
 from assignable.tables.sheet import Column, Sheet, cells_of, kind_of
 from assignable.tables.table import Layout
 
 _ADVICE = "Clear any stray cells far from the table, or save it as CSV."
+_UNCHECKABLE = {"xl/workbook.bin": "a binary", "content.xml": "an OpenDocument"}
 _CHUNK_BYTES = 1 << 22
 # The address of a cell that holds something: an empty one, which only carries a style, closes at once.
 _ADDRESS = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,10})["'][^<>]{0,200}(?<!/)>""")
@@ -36,14 +38,18 @@ def read_workbook(content: bytes, layout: Layout) -> Sheet:
     end = len(rows)
     while end and all(map(is_empty, rows[end - 1])):
         end -= 1
-    header = find_header(rows[: min(end, HEAD_ROWS + (layout.header_row or 0))], layout)
+    head = rows[: min(end, HEAD_ROWS + (layout.header_row or 0))]
+    header = find_header(head, layout)
+    mark = proven_mark(
+        each for row in head[header.first_data_row :] for cell in row if (each := reading(cell))
+    )
     columns = (
         Column(heading, cells_of([None if cell == "" else cell for cell in cells]))
         for heading, cells in zip(
             header.names, zip(*rows[header.first_data_row : end], strict=True), strict=False
         )
     )
-    return Sheet(tuple(columns), (f"Read the sheet {quoted(name)}.",) * of_several + header.notes)
+    return Sheet(tuple(columns), (f"Read the sheet {quoted(name)}.",) * of_several + header.notes, mark)
 
 
 def _check_unpacked_size(content: bytes) -> None:
@@ -52,11 +58,10 @@ def _check_unpacked_size(content: bytes) -> None:
         members = archive.infolist()
         check_limit(sum(each.file_size for each in members), MAX_WORKBOOK_BYTES, "bytes unpacked", _ADVICE)
         for member in members:
-            if member.filename.endswith("workbook.bin"):
-                raise InputError("it is a binary workbook. Save it as .xlsx or CSV.")
-            if "worksheets/" in member.filename:
-                with archive.open(member) as xml:
-                    _check_extent(xml)
+            if member.filename in _UNCHECKABLE:
+                raise InputError(f"it is {_UNCHECKABLE[member.filename]} workbook. Save it as .xlsx or CSV.")
+            with archive.open(member) as xml:
+                _check_extent(xml)
 
 
 def _check_extent(xml: IO[bytes]) -> None:
