@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -70,6 +71,29 @@ def test_a_target_replaces_the_mean_and_sigma_is_still_estimated():
     data = measurements("individuals")
     aimed, usual = chart("individuals", data, mean=5), chart("individuals", data)
     assert (aimed.center, aimed.upper - 5) == pytest.approx((5, usual.upper - usual.center))
+
+
+def test_known_values_with_labels_are_matched_by_name():
+    frame = pd.DataFrame(measurements("t2")[:, 0] * [1, 2, 3] + [4, 5, 6], columns=list("abc"))
+    backwards = frame[["c", "b", "a"]]
+    result = chart("t2", frame, mean=backwards.mean(), covariance=backwards.cov())
+    assert result.statistic == pytest.approx(chart("t2", frame).statistic)
+
+
+def test_a_column_without_a_value_in_the_baseline_is_set_aside():
+    data = measurements("t2")
+    data[:30, :, 1] = np.nan
+    result = chart("t2", data, baseline_rows=30)
+    assert result.statistic == pytest.approx(chart("t2", data[..., ::2], baseline_rows=30).statistic)
+    assert "Set aside, having no value in the baseline: x2." in result.notes
+
+
+@pytest.mark.parametrize("kind", CHARTS)
+def test_a_value_too_large_to_square_is_refused(kind):
+    data = measurements(kind)
+    data[7, 0, 0] = 1e200
+    with pytest.raises(InputError, match="too large"):
+        chart(kind, data)
 
 
 def test_a_wanted_rate_turns_the_usual_rules_off():

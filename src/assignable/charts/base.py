@@ -107,7 +107,7 @@ class Chart(ABC):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.setting_names()}
+        return {name: np.asarray(getattr(self, name)).item() for name in self.setting_names()}
 
     @classmethod
     def build(cls, process: Process, patterns: tuple[str, ...], seed: int) -> Self:

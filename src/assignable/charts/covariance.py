@@ -36,7 +36,7 @@ def moments(values: Array) -> Moments:
         values, parts = subgroups.complete(values), parts[~np.isnan(parts).any(axis=1)]
         total = parts.sum(axis=0)
     if len(parts) < 2:
-        raise InputError(f"The baseline needs rows with a value in every column; it has {len(parts)}.")
+        raise InputError(f"The baseline needs at least 2 rows without a blank; it has {len(parts)}.")
     mean = total / len(parts)
     if values.shape[1] == 1:
         step, freedom = max(_BLOCK // p, 1024), len(parts) - 1

@@ -10,6 +10,7 @@ from assignable.arrays import Array, State
 from assignable.charts import subgroups
 from assignable.charts.base import Chart, Trace, check_between
 from assignable.charts.fading import fading_sums
+from assignable.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class Ewma(Chart):
 
     def __post_init__(self) -> None:
         check_between("smoothing", self.smoothing, 0.001, 1)
+        if self.steady not in (True, False):
+            raise InputError(f"steady must be True or False, not {self.steady!r}.")
 
     def trace(self, streams: Array, state: State | None = None) -> tuple[Trace, State]:
         process, sizes = self.process, subgroups.sizes(streams)

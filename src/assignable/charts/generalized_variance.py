@@ -41,7 +41,7 @@ class GeneralizedVariance(Shewhart):
         return determinant / self._b1(self.process.freedom) if self.process.freedom else determinant
 
     def measure(self, streams: Array) -> tuple[Array, Array]:
-        if streams.shape[2] < self.smallest:
+        if max(streams.shape[2], self.process.subgroup) < self.smallest:
             raise InputError(
                 f"The gv chart needs subgroups larger than the number of variables ({self.smallest - 1}); "
                 f"the largest has {streams.shape[2]}."

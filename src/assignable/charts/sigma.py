@@ -66,6 +66,7 @@ def estimate_sigma(values: Array, estimator: str) -> float:
     estimates = ESTIMATORS[estimator].estimates(values)
     if np.isnan(estimates).all():
         raise InputError(
-            f"To estimate sigma by {estimator}, the baseline needs {ESTIMATORS[estimator].needs}."
+            f"To estimate sigma by {estimator}, the baseline needs {ESTIMATORS[estimator].needs}. "
+            "Give sigma, another estimator or a longer baseline."
         )
     return float(np.nanmean(estimates))

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from assignable.arrays import Array
 from assignable.charts import subgroups
@@ -33,21 +33,29 @@ def find_standards(
     kind: type[Chart],
     values: Array,
     names: Sequence[str],
-    mean: ArrayLike | None = None,
-    covariance: ArrayLike | None = None,
+    mean: Any = None,
+    sigma: Any = None,
+    covariance: Any = None,
     estimator: str | None = None,
 ) -> Standards:
     """Estimate from baseline values (time, subgroup, variables) whatever is not given."""
-    size = usual_size(values)
+    size, p, source = usual_size(values), len(names), "given"
+    target = None if mean is None else _one_each(mean, names, "mean")
+    if sigma is not None:
+        spread = _one_each(sigma, names, "sigma")
+        if not (spread > 0).all():
+            raise InputError(f"sigma must be above 0, not {spread.min():g}.")
+        covariance, source = np.diag(spread**2), "given" + " sigmas, taken as uncorrelated" * (p > 1)
     if estimator is not None and (kind.multivariate or covariance is not None):
         raise InputError("estimator applies to a chart of one variable whose sigma is not given.")
-    target = None if mean is None else _one_each(mean, names, "mean")
     if covariance is not None:
+        if set(map(str, getattr(covariance, "columns", ()))) >= set(names):
+            covariance = [_one_each(column, names, "covariance") for column in _by_name(covariance, names)]
         if target is not None:
-            return Standards(Process.given(target, covariance, names, size), "given")
+            return Standards(Process.given(target, covariance, names, size), source)
         found = moments(values)
         process = Process.given(found.mean, covariance, names, size)
-        return Standards(replace(process, rows=max(round(found.count / size), 1)), "given")
+        return Standards(replace(process, rows=max(round(found.count / size), 1)), source)
     if kind.multivariate:
         standards = _covariance_standards(values, names, size)
     else:
@@ -59,14 +67,6 @@ def find_standards(
     return replace(standards, process=replace(standards.process, mean=target, rows=0))
 
 
-def variances(sigma: ArrayLike, names: Sequence[str]) -> Array:
-    """The covariance of independent variables with these standard deviations."""
-    spread = _one_each(sigma, names, "sigma")
-    if not (spread > 0).all():
-        raise InputError(f"sigma must be above 0, not {sigma!r}.")
-    return np.diag(spread**2)
-
-
 def usual_size(values: Array) -> int:
     """The most common size among subgroups of two or more; 1 if there are none."""
     if values.shape[1] == 1:
@@ -76,10 +76,17 @@ def usual_size(values: Array) -> int:
     return len(counts) - 1 - int(counts[::-1].argmax()) if counts.any() else 1
 
 
-def _one_each(given: ArrayLike, names: Sequence[str], what: str) -> Array:
+def _by_name(given: Any, names: Sequence[str]) -> list[Any]:
+    labelled = {str(label): value for label, value in given.items()}
+    return [labelled[name] for name in names]
+
+
+def _one_each(given: Any, names: Sequence[str], what: str) -> Array:
+    """From one number, one for each variable in order, or a dict or Series, which is matched by name."""
     try:
-        return np.array(np.broadcast_to(np.asarray_chkfinite(given, dtype=float), len(names)))
-    except (TypeError, ValueError) as error:
+        numbers = _by_name(given, names) if hasattr(given, "items") else given
+        return np.array(np.broadcast_to(np.asarray_chkfinite(numbers, dtype=float), len(names)))
+    except (TypeError, ValueError, KeyError) as error:
         raise InputError(f"{what} needs one number for each of {', '.join(names)}.") from error
 
 
@@ -97,12 +104,14 @@ def _sigma_standards(values: Array, names: Sequence[str], size: int, estimator: 
 
 def _covariance_standards(values: Array, names: Sequence[str], size: int) -> Standards:
     found = moments(values if size > 1 else subgroups.means(values)[:, None])
+    if (rows := round(found.count / size)) < 2:
+        raise InputError("The baseline needs at least 2 subgroups.")
     varying = np.count_nonzero(~is_constant(found.mean, np.sqrt(np.diag(found.covariance))))
     if not varying:
         raise InputError(f"Nothing varies in the baseline: {', '.join(names)}.")
     if (short := varying + (size == 1) - found.freedom) > 0:
         raise InputError(
-            f"The covariance of {varying} variables needs at least {found.count + short} complete "
+            f"This covariance needs at least {found.count + short} complete "
             f"measurements in the baseline; it has {found.count}. Chart fewer columns, or use diagnose."
         )
     redundant = redundant_columns(values, names, found)
@@ -111,5 +120,5 @@ def _covariance_standards(values: Array, names: Sequence[str], size: int) -> Sta
     process = Process.given(
         found.mean[kept], found.covariance[np.ix_(kept, kept)], [names[j] for j in kept], size
     )
-    process = replace(process, rows=max(round(found.count / size), 1), freedom=found.freedom)
+    process = replace(process, rows=rows, freedom=found.freedom)
     return Standards(process, "sample covariance" if size == 1 else "pooled within subgroups", redundant)

@@ -43,13 +43,13 @@ class Design:
     def arl0(self) -> float | None:
         """Mean rows to a false alarm from limits and rules together, for independent normal data.
 
-        None for a chart with memory whose limit was given: `run_lengths` measures that.
+        None if that is too rare to measure, or the chart has memory and its limit was given.
         """
         if self.limit is None:
             return self.wanted
-        return (
-            _simulated_arl0(self._standard, self.limit) if self.rules else self.chart.exact_arl0(self.limit)
-        )
+        if self.rules:
+            return _simulated_arl0(self._standard, self.limit)
+        return self.chart.exact_arl0(self.limit)
 
     @property
     def _standard(self) -> _Standard:
@@ -66,9 +66,9 @@ def wanted_arl0(alpha: float | None, arl0: float | None) -> float | None:
     if alpha is None:
         if arl0 is not None:
             check_arl0(arl0)
-        return arl0
+        return arl0 and float(arl0)
     check_between("alpha", alpha, 1e-9, 0.5)
-    return 1 / alpha
+    return 1 / float(alpha)
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,10 @@ class _Standard:
 
 
 @lru_cache(maxsize=128)
-def _simulated_arl0(standard: _Standard, limit: float) -> float:
+def _simulated_arl0(standard: _Standard, limit: float) -> float | None:
     monitor, scenario = standard.build()
-    return run_lengths(monitor, limit, scenario, standard.runs * 2, horizon=300).mean
+    lengths = run_lengths(monitor, limit, scenario, standard.runs * 2, horizon=300)
+    return lengths.mean if lengths.alarmed.sum() >= 25 else None
 
 
 @lru_cache(maxsize=128)
@@ -103,7 +104,7 @@ def _calibrated(standard: _Standard, arl0: float) -> float:
     low, high = ARL0_RANGE
     if not low <= arl0 <= high:
         raise InputError(f"For this chart, alpha must lie between {1 / high:g} and {1 / low:g}.")
-    if standard.rules and (alone := _simulated_arl0(standard, 1e300)) <= arl0:
+    if standard.rules and (alone := _simulated_arl0(standard, 1e300)) and alone <= arl0:
         raise InputError(
             f"These run rules alone give a false alarm every {alone:.0f} rows, so no limit reaches "
             f"an ARL0 of {arl0:g}. Use fewer or longer rules."

@@ -27,6 +27,8 @@ def chart_notes(result: ChartResult) -> list[str]:
         notes.append("Each subgroup's mean is charted as one value.")
     if baseline.excluded.any():
         notes.append(f"Baseline rows left out of the estimates: {_listed(baseline.excluded)}.")
+    if baseline.silent == len(table):
+        notes.append("Every row is in the baseline, so none can signal. Give no baseline to judge them all.")
     if result.baseline_signals:
         notes.append(
             f"The baseline itself is beyond its limits at: {list_rows(result.baseline_signals)}. "

@@ -219,7 +219,8 @@ class ChartResult:
         return (np.flatnonzero(flags[self.baseline.silent :]) + self.baseline.silent + 1).tolist()
 
     def _decomposed(self, rows: list[int]) -> list[list[dict[str, Any]]]:
-        terms = self.chart.decompose(self.values[[row - 1 for row in rows]])
+        with np.errstate(over="ignore"):
+            terms = self.chart.decompose(self.values[[row - 1 for row in rows]])
         if not terms:
             return [[] for _ in rows]
         names, plain = self.chart.process.names, {term: _plain(values) for term, values in terms.items()}

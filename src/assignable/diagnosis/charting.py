@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -14,7 +16,7 @@ from assignable.charts import subgroups
 from assignable.charts.base import Chart, check_between
 from assignable.charts.registry import chart_class
 from assignable.charts.rules import Rule, RuleChoice, chosen_rules
-from assignable.charts.standards import find_standards, usual_size, variances
+from assignable.charts.standards import find_standards, usual_size
 from assignable.diagnosis.chart_limits import USUAL_ARL0, Design, wanted_arl0
 from assignable.diagnosis.chart_result import Baseline, ChartResult
 from assignable.errors import InputError
@@ -29,7 +31,7 @@ def chart(
     baseline: Any = None,
     *,
     baseline_rows: int | None = None,
-    exclude: Iterable[int] = (),
+    exclude: Iterable[int] | int = (),
     mean: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     covariance: ArrayLike | None = None,
@@ -47,7 +49,8 @@ def chart(
         data, baseline: anything that `read_table` takes.
         baseline_rows: take the first rows of `data` as the baseline; only later ones can signal.
         exclude: baseline rows, counted from 1, to leave out of the estimates.
-        mean, sigma, covariance: known in-control values of single measurements. The rest is estimated.
+        mean, sigma, covariance: known in-control values of single measurements; the rest is estimated.
+            A dict, Series or DataFrame is matched by name.
         estimator: of sigma; moving_range, range, sd, pooled or overall.
         limit: the textbook's L, h or H. Or give `alpha` for one row, or `arl0`, and get the limit for it.
         rules: run rules and sets of them, such as "nelson" or "western_electric,same_side=7".
@@ -65,31 +68,51 @@ def chart(
         known = ", ".join(chart_type.setting_names()) or "none"
         raise InputError(f"The {kind} chart has no setting {strays[0]!r}. Its own settings: {known}.")
 
-    table, reference = _read(data, baseline, baseline_rows, options)
-    values = _charted(kind, table)
-    learned = values[: len(reference)] if baseline is None else _charted(kind, reference)
-    if (excluded := row_mask(exclude, len(reference), "exclude")).any():
-        learned = np.where(excluded[:, None, None], np.nan, learned)
-    if chart_type.reads == "subgroups" and max(usual_size(values), usual_size(learned)) == 1:
-        raise InputError(f"The {kind} chart needs subgroups of 2 or more. Give subgroup: a column or a size.")
-    covariance = covariance if sigma is None else variances(sigma, table.names)
-    standards = find_standards(chart_type, learned, table.names, mean, covariance, estimator)
-
     wanted = wanted_arl0(alpha, arl0)
     if limit is not None:
         check_between("limit", limit, 0.001, 1e6)
+        limit = float(limit)
     elif wanted is None:
         limit = chart_type.usual_limit
         wanted = USUAL_ARL0 if limit is None else None
-    monitor = chart_type(standards.process, **settings)
+
+    table, reference = _read(data, baseline, baseline_rows, options)
+    estimated = mean is None or (sigma is None and covariance is None)
+    if mean is None and sigma is None and covariance is None:
+        table, reference = _without_empty_columns(table, reference)
+    values = _charted(kind, table)
+    learned = values[: len(reference)] if baseline is None else _charted(kind, reference)
+    if (
+        excluded := row_mask(
+            exclude if isinstance(exclude, Iterable) else [exclude], len(reference), "exclude"
+        )
+    ).any():
+        learned = np.where(excluded[:, None, None], np.nan, learned)
+    if chart_type.reads == "subgroups" and max(usual_size(values), usual_size(learned)) == 1:
+        raise InputError(f"The {kind} chart needs subgroups of 2 or more. Give subgroup: a column or a size.")
+
+    with _refusing_overflow():
+        standards = find_standards(chart_type, learned, table.names, mean, sigma, covariance, estimator)
+        monitor = chart_type(standards.process, **settings)
+        if standards.redundant:
+            values = values[..., np.isin(table.names, standards.process.names)]
+        trace, _ = monitor.trace(values[None])
     design = Design(monitor, _rules(kind, monitor, rules, wanted), limit, wanted)
-    if standards.redundant:
-        values = values[..., np.isin(table.names, standards.process.names)]
-    trace, _ = monitor.trace(values[None])
-    own = baseline is None and (mean is None or covariance is None)
-    source = Baseline(reference, learned, excluded, len(reference) if own else 0, baseline_rows or 0)
+    shown = len(reference) if baseline is None and estimated else 0
+    source = Baseline(reference, learned, excluded, shown, int(baseline_rows or 0))
     limits = design.limits(trace, in_baseline=source.shown > source.silent)
     return ChartResult(kind, design, standards, source, table, values, trace, limits)
+
+
+@contextmanager
+def _refusing_overflow() -> Iterator[None]:
+    try:
+        with np.errstate(over="raise"):
+            yield
+    except (FloatingPointError, OverflowError) as error:
+        raise InputError(
+            "Some values are too large to square. If they stand for no value, list them as missing."
+        ) from error
 
 
 def _at_most_one(**arguments: Any) -> None:
@@ -109,6 +132,17 @@ def _read(data: Any, baseline: Any, rows: int | None, options: dict[str, Any]) -
     if not (isinstance(rows, Integral) and 1 <= rows <= len(table)):
         raise InputError(f"baseline_rows must be a whole number from 1 to {len(table)}, not {rows!r}.")
     return table, table.head(rows)
+
+
+def _without_empty_columns(table: Table, reference: Table) -> tuple[Table, Table]:
+    """A column without a value in the baseline would leave no complete row to estimate from."""
+    suspects = np.flatnonzero(np.isnan(reference.values[0, 0]))
+    empty = [table.names[j] for j in suspects if np.isnan(reference.values[..., j]).all()]
+    if not 0 < len(empty) < len(table.names):
+        return table, reference
+    rest = [name for name in table.names if name not in empty]
+    note = f"Set aside, having no value in the baseline: {', '.join(empty)}."
+    return replace(read_table(table, rest), notes=(*table.notes, note)), read_table(reference, rest)
 
 
 def _charted(kind: str, table: Table) -> Array:
