@@ -25,6 +25,7 @@ def build_bento(model_path: str | Path, name: str = "assignable-diagnoser") -> s
     """
     configure()
     import bentoml
+    from bentoml._internal.bento.build_config import BentoEnvSchema
 
     with tempfile.TemporaryDirectory(prefix="assignable-bento-") as folder:
         context = Path(folder)
@@ -43,6 +44,7 @@ def build_bento(model_path: str | Path, name: str = "assignable-diagnoser") -> s
                 name=name,
                 version=version,
                 build_ctx=folder,
+                envs=[BentoEnvSchema("BENTOML_DO_NOT_TRACK", "true")],
                 labels={"model": fingerprint},
                 python={"requirements_txt": "requirements.txt", "lock_packages": False},
             )

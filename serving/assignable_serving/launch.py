@@ -1,6 +1,5 @@
 """Start the service in this process, for `assignable serve`."""
 
-import logging
 import os
 import socket
 import tempfile
@@ -8,11 +7,13 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+from assignable_flows.server import answers
 
 import assignable
 from assignable.environment import configure
 from assignable.errors import InputError
-from assignable_flows.server import answers
 from assignable_serving import settings
 
 _REACHED_AT = {"0.0.0.0": settings.LOOPBACK, "::": "::1"}
@@ -37,10 +38,10 @@ def serve(source: Path, host: str, port: int, workers: int | None, on_ready: Cal
         configure()
         from assignable_serving.service import Assignable
 
-        logging.getLogger("circus").setLevel(logging.ERROR)
-        Assignable.working_dir = home
+        service: Any = Assignable  # The decorator has made the class a bentoml.Service.
+        service.working_dir = home
         threading.Thread(target=_announce, args=(host, port, on_ready), daemon=True).start()
-        Assignable.serve_http(host=host, port=port)
+        service.serve_http(host=host, port=port)
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:

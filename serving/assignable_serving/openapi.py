@@ -8,7 +8,13 @@ import assignable
 from assignable.diagnosis.diagnoser import Diagnoser
 from assignable_serving import answers, samples, settings
 from assignable_serving.pages import STATIC
-from assignable_serving.schemas import ClassifyRequest, DiagnoseRequest, MonitorRequest, ReportQuery
+from assignable_serving.schemas import (
+    ClassifyRequest,
+    DiagnoseRequest,
+    JsonRequest,
+    MonitorRequest,
+    ReportQuery,
+)
 
 
 def describe(diagnoser: Diagnoser, origin: str) -> dict[str, Any]:
@@ -16,13 +22,15 @@ def describe(diagnoser: Diagnoser, origin: str) -> dict[str, Any]:
     spec["info"]["version"] = assignable.__version__
     if settings.token():
         spec["security"] = [{"token": []}]
-    rows, first = samples.rows(diagnoser), samples.rows(diagnoser, steps=1)
-    windows = [samples.window(diagnoser).tolist()]
-    for path, kind, request, answer in (
-        ("/diagnose", DiagnoseRequest, {"rows": rows}, answers.diagnose(diagnoser, rows)),
-        ("/monitor", MonitorRequest, {"rows": first, "state": None}, answers.monitor(diagnoser, first, None, origin)),
-        ("/classify", ClassifyRequest, {"windows": windows}, answers.classify(diagnoser, windows)),
-    ):  # fmt: skip
+    batch = {"rows": samples.rows(diagnoser)}
+    start: dict[str, Any] = {"rows": samples.rows(diagnoser, steps=1), "state": None}
+    windows = {"windows": [samples.window(diagnoser).tolist()]}
+    examples: list[tuple[str, type[JsonRequest], dict[str, Any], answers.Answer]] = [
+        ("/diagnose", DiagnoseRequest, batch, answers.diagnose(diagnoser, **batch)),
+        ("/monitor", MonitorRequest, start, answers.monitor(diagnoser, **start, origin=origin)),
+        ("/classify", ClassifyRequest, windows, answers.classify(diagnoser, **windows)),
+    ]
+    for path, kind, request, answer in examples:
         schema = kind.model_json_schema()
         if "rows" in request:
             schema["properties"]["rows"]["items"] |= _columns(diagnoser)

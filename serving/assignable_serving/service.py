@@ -1,10 +1,10 @@
 """The BentoML service: routes, and which work runs on which thread."""
 
-from assignable.environment import configure
-
-configure()  # Telemetry is decided when BentoML is imported.
-
 import logging
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,6 +17,7 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from assignable.environment import configure
 from assignable.errors import InputError, StaleStateError
 from assignable_serving import answers, metrics, openapi, pages, settings
 from assignable_serving.champion import Champion
@@ -34,6 +35,7 @@ from assignable_serving.state import origin_of
 PATHS = ("/diagnose", "/monitor", "/classify", "/report", "/model", "/metrics", "/docs.json", "/schema.json")
 LONG_JOBS_AT_ONCE = 2
 
+configure()
 site = Starlette(routes=pages.routes())
 
 
@@ -42,7 +44,7 @@ class GuardedService(bentoml.Service[Any]):
         return Guard(super().to_asgi(is_main), PATHS, settings.token())
 
 
-@bentoml.service(  # type: ignore[call-overload]
+@bentoml.service(
     name="assignable",
     service_class=GuardedService,
     workers=settings.workers(),
@@ -65,6 +67,7 @@ class Assignable:
         site.add_route("/docs.json", self._openapi)
         site.add_route("/report", self._report, methods=["POST"])
         logging.getLogger("bentoml._internal.server.http_app").addFilter(_is_our_fault)
+        threading.Thread(target=_stop_when_orphaned, args=(os.getppid(),), daemon=True).start()
 
     @bentoml.api(input_spec=DiagnoseRequest)
     async def diagnose(self, ctx: bentoml.Context, **request: Any) -> dict[str, Any]:
@@ -127,6 +130,13 @@ class Assignable:
 def _json(content: Any) -> Response:
     """orjson writes a missing score as null, where the standard library would write invalid JSON."""
     return Response(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), media_type="application/json")
+
+
+def _stop_when_orphaned(supervisor: int) -> None:
+    """After kill -9 of the supervisor, a worker would hold the port against the next start."""
+    while os.getppid() == supervisor:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:

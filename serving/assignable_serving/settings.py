@@ -1,4 +1,4 @@
-"""What an operator sets. BentoML starts its workers as new processes, so settings travel in the environment."""
+"""What an operator sets. BentoML's workers are new processes, so settings travel in the environment."""
 
 import ipaddress
 import os

@@ -56,7 +56,9 @@ def test_tick_labels_differ_and_are_true(level, spread, knee):
         assert frame.y(float(label.replace(",", ""))) == pytest.approx(y, abs=1)
 
 
-@pytest.mark.parametrize("values", [[np.nan], [0.0], [5.0, 5.0], [-1.7e308, 1.7e308], [1.0, np.inf], [0, 5e-324]])
+@pytest.mark.parametrize(
+    "values", [[np.nan], [0.0], [5.0, 5.0], [-1.7e308, 1.7e308], [1.0, np.inf], [0, 5e-324]]
+)
 @pytest.mark.parametrize("knee", [None, 5.0])
 def test_odd_values_give_a_valid_path(values, knee):
     frame = frame_of(values, knee=knee)

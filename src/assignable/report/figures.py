@@ -66,7 +66,7 @@ class Figures:
         return max(self.first, first), min(self.last, last)
 
     def overview(self, most: int) -> list[Panel]:
-        """Variables over all rows: those that lead the gravest incidents, then those that strayed furthest."""
+        """Over all rows: the variables that lead the gravest incidents, then those that strayed most."""
         incidents, process = self.result.incidents, self.process
         reach = np.nan_to_num(np.abs(process.standardise(self.extremes[:, self._columns])).max(axis=0))
         leading = [finding.name for index in self.gravest(most) for finding in incidents[index].variables[:1]]
@@ -151,7 +151,7 @@ class Figures:
         return slice(max(first - self.first, 0), max(last - self.first + 1, 0))
 
     def _series(self, title: str, values: Array, usual: float) -> Panel:
-        """A statistic over all rows. A lasting fault can lift it so high that a linear scale hides the rest."""
+        """A statistic over all rows. A fault can lift it so high that a linear scale hides the rest."""
         panel = self._panel(
             title, self.first, self.last, np.arange(self.first, self.last + 1), values, self.result.alarm
         )

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from assignable.report.canvas import literal, new_figure
+from assignable.report.canvas import font_families, literal, new_figure
 from assignable.report.figures import Figures
 from assignable.report.panel import COLOURS, Panel
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from assignable.diagnosis.result import Result
 
 MOST_PANELS = 4
+LONGEST_TITLE = 70
 
 
 def plot_result(result: Result) -> Figure:
@@ -53,8 +54,8 @@ def _draw(axes: Axes, panel: Panel) -> None:
         axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(panel.knee)))
     axes.set_xlim(first - 0.5, last + 0.5)
     axes.xaxis.set(major_locator=MaxNLocator(8, integer=True), major_formatter=StrMethodFormatter("{x:,.0f}"))
-    axes.set_title(literal(panel.title), loc="left", fontsize=10, fontweight="bold")
+    axes.set_title(literal(panel.title[:LONGEST_TITLE]), loc="left", fontsize=10, family=font_families())
     axes.set_title(literal(panel.caption), loc="right", fontsize=8)
-    axes.set_xlabel(literal(panel.axis), fontsize=8)
+    axes.set_xlabel(literal(panel.axis), fontsize=8, family=font_families())
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,42 @@
+"""`fit`, with the calibration of its limit."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+
+import assignable
+from assignable.compiled import compile_from_now_on
+from benchmarks.speed.measure import Work
+from benchmarks.speed.tables import Sheet, Target, duration
+from benchmarks.speed.workload import BASELINE_ROWS, VARIABLES, Workload
+
+
+def run(workload: Workload) -> Iterator[Sheet]:
+    sheet = Sheet("Fitting", ("baseline", "time"))
+    compile_from_now_on()
+    workload.fit(1)  # Loads the libraries and the compiled kernels.
+    for variables in VARIABLES:
+        if BASELINE_ROWS * variables <= workload.most_values:
+            _add(
+                sheet,
+                f"{BASELINE_ROWS} x {variables}",
+                partial(workload.fit, variables),
+                {10: 2}.get(variables),
+            )
+    if workload.shared_data:
+        _add(
+            sheet,
+            "Tennessee Eastman",
+            partial(assignable.fit, workload.shared_data / "tennessee_eastman" / "d00.csv"),
+            15,
+        )
+    yield sheet
+
+
+def _add(sheet: Sheet, baseline: str, fit: Work, target: float | None) -> None:
+    start = time.perf_counter()
+    fit()
+    seconds = time.perf_counter() - start
+    sheet.add(baseline, duration(seconds))
+    if target:
+        sheet.targets.append(Target(f"fit, {baseline}: seconds", seconds, "at most", target))

@@ -1,0 +1,62 @@
+import json
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from assignable.cli.main import main
+from tests.serving.support import running
+
+BUILD = "import sys; from assignable_serving.bento import build_bento as b; print(*map(b, sys.argv[1:]))"
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory, champion, challenger):
+    """Built in a process of its own: BentoML fixes the place of its store when it is imported."""
+    folder = tmp_path_factory.mktemp("bento")
+    champion.save(folder / "one")
+    challenger.save(folder / "other")
+    command, environment = [sys.executable, "-c", BUILD, "one", "other", "one"], {"BENTOML_HOME": str(folder)}
+    built = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    return folder, built.stdout.split()
+
+
+def test_the_tag_follows_the_content(store):
+    _, (one, other, again) = store
+    assert one == again != other
+
+
+def test_it_carries_its_code_and_asks_for_no_training_library(store):
+    folder, (tag, *_) = store
+    bento = folder.joinpath("bentos", *tag.split(":"))
+    requirements = (bento / "env/python/requirements.txt").read_text().split()
+    names = {line.partition("==")[0] for line in requirements}
+    assert all("==" in line for line in requirements)
+    assert {"bentoml", "numba", "onnxruntime"} <= names
+    assert not any(
+        name.startswith(("assignable", "tensorflow", "keras", "mlflow", "prefect")) for name in names
+    )
+    for part in ("assignable/report/templates/report.css", "assignable_serving/static/upload.html"):
+        assert (bento / "src" / part).is_file()
+
+
+def test_plain_bentoml_serve_gives_the_commands_incidents_to_this_machine_only(store, wear, examples, capsys):
+    folder, (tag, *_) = store
+    with (
+        running("bentoml", tag, folder=folder, BENTOML_HOME=str(folder)) as server,
+        server.client() as client,
+    ):
+        answer = client.post("/diagnose", json={"rows": wear.to_dict("records")}).json()
+        report = client.post("/report", content=(examples / "tool_wear.csv").read_bytes())
+        forwarded = client.get("/model", headers={"X-Forwarded-For": "192.0.2.7"})
+        processes = psutil.Process(server.process.pid).children(recursive=True)
+        addresses = {
+            one.laddr.ip for each in processes for one in each.net_connections() if one.status == "LISTEN"
+        }
+    main(["diagnose", str(examples / "tool_wear.csv"), "--model", str(folder / "one"), "--json"])
+    assert answer["incidents"] == json.loads(capsys.readouterr().out)["incidents"] != []
+    assert "Out of control" in report.text
+    assert (addresses, forwarded.status_code) == ({"127.0.0.1"}, 403)
