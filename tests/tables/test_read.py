@@ -5,6 +5,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from assignable.errors import InputError
 from assignable.tables.read import Upload, read_like, read_table
@@ -64,6 +66,33 @@ def test_later_rows_carry_their_time():
 def test_bad_data_gives_one_message(source, cause):
     with pytest.raises(InputError, match=cause):
         read_like(source, LAYOUT)
+
+
+CELLS = st.one_of(
+    st.none(),
+    st.booleans(),
+    st.integers(),
+    st.floats(),
+    st.text("019-:/.,T eé", max_size=19),
+    st.lists(st.none()),
+)
+
+
+@given(
+    rows=st.lists(
+        st.fixed_dictionaries({"x": st.floats(0, 9) | CELLS}, optional={"when": CELLS, "g": CELLS}),
+        max_size=4,
+    ),
+    layout=st.builds(Layout, st.just(["x"]), st.just("when"), st.sampled_from([None, 2, "g"])),
+)
+def test_any_json_rows_give_a_table_or_one_message(rows, layout):
+    try:
+        table = read_like(rows, layout)
+    except InputError as error:
+        assert str(error).startswith("the data: ")
+    else:
+        assert not np.isinf(table.values).any()
+        assert table.times is None or len(table.times) == len(table)
 
 
 def test_a_blank_in_a_row_is_reported():

@@ -87,6 +87,12 @@ def test_columns_overrides_every_guess():
     )
 
 
+def test_a_counter_that_counts_down_is_pointed_out():
+    table = {"sample": STEP[::-1], "x": NOISE}
+    assert "'sample' counts down" in read_table(table).notes[-1]
+    assert read_table(table, time="sample", order="time").values.ravel().tolist() == NOISE[::-1].tolist()
+
+
 def test_a_lone_column_is_monitored():
     assert read_table({"x": [1, 2, 3, 4, 5]}).names == ("x",)
 

@@ -16,7 +16,7 @@ from assignable.tables.formats.memory import memory_sheet
 from assignable.tables.margins import drop_spacers, trim_margins
 from assignable.tables.names import UNNAMED, NameIndex, listed, quoted
 from assignable.tables.plain import array_table, as_array, is_array, name_array, plain_table, shape_like
-from assignable.tables.roles import Roles, guess_roles, holds_repeats, repeats_as_batches
+from assignable.tables.roles import Roles, guess_roles, hints, holds_repeats
 from assignable.tables.sheet import Sheet
 from assignable.tables.subgroups import across_columns, is_numbered
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
@@ -142,11 +142,7 @@ def _first_table(sheet: Sheet, layout: Layout, source: str) -> Table:
         subgroup=layout.subgroup if roles.subgroup is None else names[roles.subgroup],
     )
     sheet.index.require(layout.columns)  # Later tables are matched by name, so none may stand twice.
-    if layout.subgroup is None:
-        batches = [names[at] for at in roles.left_out if repeats_as_batches(sheet.columns[at])]
-        sheet = sheet.noting(
-            *(f"If {quoted(name)} marks subgroups, give it as --subgroup." for name in batches)
-        )
+    sheet = sheet.noting(*hints(sheet, roles, layout))
     return assemble(drop_spacers(sheet, roles.measurements), _without_padding(roles, sheet), layout, source)
 
 

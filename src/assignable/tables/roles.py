@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from assignable.arrays import Array
 from assignable.tables.dates import dates_from_numbers
-from assignable.tables.names import UNNAMED, words
+from assignable.tables.names import UNNAMED, quoted, words
 from assignable.tables.numbers import reading
 from assignable.tables.sheet import Column, Sheet
 from assignable.tables.subgroups import is_numbered, run_starts
@@ -134,9 +135,9 @@ def names_a_date(name: str) -> bool:
 
 
 def _numbers_in(cells: Array) -> Array:
-    if cells.dtype != object:
-        return cells.astype(float)
-    return np.array([each.value(".") for cell in cells if (each := reading(cell))])
+    if cells.dtype == object:
+        cells = np.array([each.value(".") for cell in cells if (each := reading(cell))])
+    return np.clip(cells.astype(float), -1e300, 1e300)  # So that no step between them overflows.
 
 
 def _are_dates(values: Array) -> bool:
@@ -199,9 +200,18 @@ def holds_repeats(sheet: Sheet, roles: Roles) -> bool:
     return len(stems) > 1 and len(set(stems)) == 1 and stems[0] in _REPEAT and len(names) - len(stems) <= 3
 
 
-def repeats_as_batches(column: Column) -> bool:
-    """Whether the user may want this column as the subgroup."""
-    if _BATCH.isdisjoint(words(column.name)):
-        return False
-    sample = column.sample()
-    return 2 <= len(sample) / max(len(run_starts(sample)), 1) <= _LARGEST_GUESSED_SUBGROUP
+def hints(sheet: Sheet, roles: Roles, layout: Layout) -> Iterator[str]:
+    """What a counter that was left out may mean for the user."""
+    for column in (sheet.columns[at] for at, role in roles.left_out.items() if role in (COUNTER, TEXT)):
+        sample, name = column.sample(), quoted(column.name)
+        run = len(sample) / max(len(run_starts(sample)), 1)
+        batches = not _BATCH.isdisjoint(words(column.name)) and 2 <= run <= _LARGEST_GUESSED_SUBGROUP
+        if batches and layout.subgroup is None:
+            yield f"If {name} marks subgroups, give it as --subgroup."
+        if (
+            roles.time is None
+            and len(sample) > 2
+            and sample.dtype != object
+            and np.all(sample[1:] < sample[:-1])
+        ):
+            yield f"{name} counts down. If the newest row is first, give it as --time, with --order time."

@@ -57,14 +57,18 @@ def read_timeline(sheet: Sheet, position: int, layout: Layout) -> Timeline:
     if kind != "time":
         return Timeline(column.name, as_written)
     if clock is not None:
-        written = [split_stamp(text)[0] for text in texts]
-        days = accumulate(written, lambda above, day: day or above)  # A day may be written only once.
+        days = accumulate((split_stamp(text)[0] for text in texts), _or_day_above)
         texts = [f"{day} {time or ''}".strip() for day, time in zip(days, clock.cells, strict=True)]
     return _read_texts(column.name, texts, layout.dates)
 
 
 def _or_else(dates: Array | None, cells: Array) -> Array:
     return cells if dates is None else dates
+
+
+def _or_day_above(above: str, day: str) -> str:
+    """A log may give each day only in its first row."""
+    return day or above
 
 
 def _clock_beside(sheet: Sheet, at: int, dates: Array) -> Column | None:

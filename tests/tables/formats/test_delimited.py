@@ -95,6 +95,7 @@ def test_names_in_any_script(read, name):
         ('a,note\n1.5,"open\n2.5,b\n3.5,c\n', {}, "quotation mark"),
         ("7,94\n7,95\n", {}, "one number or two.*--decimal"),
         (CLEAN + CLEAN, {}, "row 5, column 'Länge': 'Länge' is not a number"),
+        ("\n" + CLEAN, {"header_row": 1}, "line 1, which --header-row names, is empty"),
         (CLEAN, {"header_row": 40}, "no line 40"),
     ],
 )

@@ -39,6 +39,8 @@ def find_header(rows: Sequence[Row], layout: Layout) -> Header:
     if layout.header_row is not None:
         at = layout.header_row - 1 if layout.header_row else None
         first_data_row = filled[0]
+        if at is not None and at not in filled:
+            raise InputError(f"line {layout.header_row}, which --header-row names, is empty.")
     else:
         at, first_data_row = _Head(rows, layout).locate()
     if at is None:
