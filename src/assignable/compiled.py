@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,48 +13,47 @@ import numpy as np
 class Kernel:
     """One function with two ways to run. Call it as `function(*arguments, work=inner_steps)`.
 
-    Work adds up over calls, so a stream fed row by row is compiled too once that pays.
+    Work adds up over all calls of all kernels, so a stream fed row by row is compiled too once that pays.
     """
 
     # Interpreting this many inner steps takes about as long as importing Numba and loading a cached kernel.
-    threshold = 200_000
+    allowance = 300_000
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], finite: bool = False) -> None:
+        self.function, self.finite = function, finite
         self.compiled: Any = None
-        self.interpreted = 0
 
     def __call__(self, *arguments: Any, work: int) -> Any:
         if self.compiled is None:
-            self.interpreted += work
-            if self.interpreted < self.threshold:
+            Kernel.allowance -= work
+            if Kernel.allowance > 0:
                 with np.errstate(all="ignore"):
                     return self.function(*arguments)
-            self.compiled = _compile(self.function)
+            self.compiled = self._compile()
         return self.compiled(*arguments)
 
+    def _compile(self) -> Any:
+        import numba
 
-def _compile(function: Callable[..., Any]) -> Any:
-    import numba
+        flags = {"contract", "reassoc", "nsz", "arcp"} | ({"nnan", "ninf"} if self.finite else set())
+        compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(self.function)
+        build = compiled._compiler.compile
 
-    compiled: Any = numba.njit(
-        cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz", "arcp"}
-    )(function)
-    build = compiled._compiler.compile
+        def announce(*arguments: Any) -> Any:
+            # Numba reaches its compiler only when the cache on disk has nothing.
+            task = self.function.__name__.strip("_").replace("_", " ")
+            print(f"Compiling '{task}' (once per installation, a few seconds) ...", file=sys.stderr)
+            return build(*arguments)
 
-    def announce(*arguments: Any) -> Any:
-        # Numba reaches its compiler only when the cache on disk has nothing.
-        task = function.__name__.strip("_").replace("_", " ")
-        print(f"Compiling '{task}' (once per installation, a few seconds) ...", file=sys.stderr)
-        return build(*arguments)
-
-    compiled._compiler.compile = announce
-    return compiled
+        compiled._compiler.compile = announce
+        return compiled
 
 
 kernel = Kernel
+# For loops that never meet NaN or infinity, which lets them be vectorised.
+finite_kernel = partial(Kernel, finite=True)
 
 
 def compile_from_now_on() -> None:
     """For a server, whose warm-up should pay for compiling rather than some later request."""
-    Kernel.threshold = 0
+    Kernel.allowance = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,12 +15,14 @@ from assignable.classifiers.likelihood_prior import Prior
 from assignable.classifiers.likelihood_templates import Templates, templates
 from assignable.process.linalg import power
 from assignable.process.model import Process
-from assignable.simulation.patterns import PATTERNS, UNKNOWN
+from assignable.simulation.patterns import PATTERNS
 
 # No real fault follows its ideal shape to better than this ratio of signal to misfit.
 _CLEAREST = 8.0
+_MISFIT = 0.13
 _ROW_STEP = 8
 _CACHED_VALUES = 3_000_000
+_NO_SUBGROUPS = np.zeros((0, 0, 0)), np.zeros((0, 0))
 
 
 class Windows(NamedTuple):
@@ -58,27 +61,40 @@ class Evidence:
     table: Array
     lens: Lens
     shapes: Templates
-    detail: dict[str, Array]
-    amplitude: Array
+    ratios: Array
+    logs: Array
+    matches: Array
     adjusted: Array
     temper: Array
 
     def posterior(self, normal: float) -> Array:
         """Probabilities (n, patterns + 1), normal last, given normal's prior weight."""
-        top = np.maximum(self.table.max(axis=(1, 2)), np.log(normal))
-        weights = np.exp(self.table - top[:, None, None]).sum(axis=1)
-        weights = np.column_stack([weights, normal * np.exp(-top)])
+        top = self.table.max(axis=(1, 2), initial=math.log(normal))
+        weights = np.empty((len(top), self.table.shape[2] + 1))
+        np.exp(self.table - top[:, None, None]).sum(axis=1, out=weights[:, :-1])
+        weights[:, -1] = normal * np.exp(-top)
         return weights / weights.sum(axis=1, keepdims=True)
 
     def best(self, window: int, pattern: str) -> Fit:
         channel = int(self.table[window, :, self.lens.prior.patterns.index(pattern)].argmax())
-        found = int(self.detail[pattern][window, channel].argmax())
-        signed = channel if channel < self.adjusted.shape[1] else 0
+        rows, signed = self.adjusted.shape[1], channel % self.adjusted.shape[2]
         if pattern not in self.lens.shaped:
-            return Fit(channel, found + 1, 1.0, 0.0, self.adjusted[window, signed, : found + 1].sum())
-        found += self.shapes.starts[self.lens.shaped.index(pattern)]
-        shapes, sign = self.shapes, self.amplitude[window, signed, found]
-        return Fit(channel, int(shapes.duration[found]), shapes.period[found], shapes.phase[found], sign)
+            kind = [name for name in self.lens.prior.patterns if name not in self.lens.shaped].index(pattern)
+            duration = int(self.logs[window, channel, kind].argmax()) + 1
+            return Fit(channel, duration, 1.0, 0.0, self.adjusted[window, -duration:, signed].sum())
+        shapes, index = self.shapes, self.lens.shaped.index(pattern)
+        first, last = shapes.starts[index : index + 2]
+        found = first + self.ratios[window, channel, first:last].argmax()
+        duration, sign = min(int(shapes.duration[found]), rows), self.matches[window, signed, found]
+        return Fit(channel, duration, shapes.period[found], shapes.phase[found], sign)
+
+
+class _Tables(NamedTuple):
+    shapes: Templates
+    norms: Array
+    sizes: tuple[Array, Array]
+    constants: Array
+    anywhere: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +104,7 @@ class Lens:
     Attributes:
         filters: (order + 1, p, p); a disturbance d adds sum_k filters[k] d[t - k] to the innovations.
         alone: the variable of each of the first directions.
+        baseline_rows: if not 0, the mean is only known as well as that many rows tell.
     """
 
     prior: Prior
@@ -95,6 +112,7 @@ class Lens:
     covariance: Array
     within: Array
     alone: Array
+    baseline_rows: int = 0
 
     @classmethod
     def of(cls, process: Process, prior: Prior) -> Lens:
@@ -109,11 +127,17 @@ class Lens:
         other = 0.15 * (len(alone) > 1)
         reach = np.append(np.full(len(alone), (1 - other) / len(alone)), other)
         prior, grid = replace(self.prior, directions=np.eye(p)[:, alone], reach=reach), (keep[:, None], keep)
-        return Lens(prior, self.filters[:, *grid], self.covariance[grid], self.within[grid], alone)
+        return Lens(
+            prior, self.filters[:, *grid], self.covariance[grid], self.within[grid], alone, self.baseline_rows
+        )
 
     @cached_property
     def shaped(self) -> tuple[str, ...]:
         return tuple(name for name in self.prior.patterns[:-1] if PATTERNS[name].kind == "shape")
+
+    @cached_property
+    def _shaped_columns(self) -> Array:
+        return np.array([self.prior.patterns.index(name) for name in self.shaped], dtype=int)
 
     @cached_property
     def whitener(self) -> Array:
@@ -134,118 +158,140 @@ class Lens:
         return np.linalg.norm(self._signatures[0], axis=0)
 
     @cached_property
+    def _to_adjusted(self) -> Array:
+        return self._signatures[0] / self.gains
+
+    @cached_property
     def _to_inside(self) -> Array:
         weights = np.linalg.solve(self.within, self.prior.directions)
         return weights / np.sqrt(np.sum(weights * self.prior.directions, axis=0))
 
     @cached_property
-    def _cache(self) -> dict[int, tuple[Templates, Array, terms.ShapeConstants]]:
+    def _random(self) -> tuple[Array, Array, Array]:
+        """The patterns without a fixed shape: their columns, kinds and settings."""
+        prior, kinds = self.prior, {"switch": terms.SWITCH, "scale": terms.SCALE}
+        columns = np.setdiff1d(np.arange(len(prior.patterns)), self._shaped_columns)
+        codes = [kinds[PATTERNS[prior.patterns[index]].kind] for index in columns[:-1]] + [terms.SMOOTH]
+        settings = [(prior.sizes[index], prior.floors[index], prior.two_sided) for index in columns]
+        return columns, np.array(codes), np.array(settings)
+
+    @cached_property
+    def _log_prior(self) -> Array:
+        return np.log(self.prior.reach[:, None] * self.prior.shares[:-1] + 1e-300)
+
+    @cached_property
+    def _cache(self) -> dict[int, _Tables]:
         return {}
 
-    def _tables(self, rows: int) -> tuple[Templates, Array, terms.ShapeConstants]:
+    def _tables(self, rows: int) -> _Tables:
         found = self._cache.get(rows)
         if found is None:
             shapes = templates(self.shaped, rows, len(self.filters) - 1, tuple(self.prior.periods))
+            shapes = shapes.less_offset(self.baseline_rows)
             gram = np.einsum("kpc,lpc->ckl", self._signatures, self._signatures)
-            norms = gram.reshape(len(gram), -1) @ shapes.lagged.T
-            found = shapes, norms, self._constants(shapes, norms)
-            if sum(entry[1].size for entry in list(self._cache.values())) > _CACHED_VALUES:
+            norms, plain = (
+                gram.reshape(len(gram), -1) @ shapes.lagged.T,
+                np.maximum(shapes.lagged[:, 0], 1e-6),
+            )
+            index = np.repeat(self._shaped_columns, np.diff(shapes.starts))
+            sizes = self.prior.sizes[index], self.prior.floors[index]
+            signal = sizes[0] ** 2 * plain / len(self.covariance)
+            anywhere = np.array([1 / plain, signal, np.log1p(signal)], dtype=np.float32)
+            found = _Tables(shapes, norms, sizes, terms.shape_constants(norms[None], *sizes), anywhere)
+            if sum(entry.norms.size for entry in list(self._cache.values())) > _CACHED_VALUES:
                 self._cache.clear()
             self._cache[rows] = found
         return found
 
-    def _constants(self, shapes: Templates, norms: Array) -> terms.ShapeConstants:
-        index = np.repeat([self.prior.patterns.index(name) for name in self.shaped], np.diff(shapes.starts))
-        index = index.astype(int)
-        return terms.shape_constants(norms, self.prior.sizes[index], self.prior.floors[index])
-
     def weigh(self, windows: Windows, onsets: Array) -> Evidence:
         """`onsets` has the prior weight of each row of the windows as a fault's first."""
-        prior, gains, errors = self.prior, self.gains, windows.errors
-        n, rows, p = errors.shape
-        white = errors @ self.whitener
-        pulls = white @ self._signatures[0]
-        temper = np.maximum(np.sqrt(np.einsum("ntc,ntc->nc", pulls, pulls) / rows) / gains / _CLEAREST, 1)
-        temper = temper.max(axis=1)[:, None, None]
-        white /= temper
-        pulls /= temper
-        # Newest row first, so that a running sum's index is the duration less one.
-        adjusted = (pulls / gains).transpose(0, 2, 1)[:, :, ::-1].copy()
-        seen = None
+        n, rows, p = windows.errors.shape
+        white = windows.errors @ self.whitener
+        adjusted = white @ self._to_adjusted
+        temper = np.sqrt(np.maximum((adjusted * adjusted).sum(axis=1).max(axis=1) / (rows * _CLEAREST**2), 1))
+        white /= temper[:, None, None]
+        adjusted /= temper[:, None, None]
+        counted = np.ones((1, *adjusted.shape[1:]))
         if windows.seen is not None:
-            seen = (windows.seen @ np.abs(prior.directions) > 0).transpose(0, 2, 1)
-        by_duration = onsets[::-1]
-        table = np.full((n, len(gains) + 1, len(prior.patterns)), terms.NEVER)
-        shapes, amplitude, detail = self._weigh_shapes(white, pulls, seen, by_duration, table)
-        counted = np.ones((1, 1, rows)) if seen is None else 1.0 * seen[:, :, ::-1]
-        log_onsets = np.log(by_duration + 1e-300)
-        for index, name in enumerate(prior.patterns):
-            size, floor = prior.sizes[index], prior.floors[index]
-            if name == UNKNOWN:
-                logs = terms.smooth_departure(adjusted, counted)
-            elif PATTERNS[name].kind == "switch":
-                logs = terms.switching(adjusted, counted, gains, size, floor, prior.two_sided)
-            elif PATTERNS[name].kind == "scale":
-                logs = self._weigh_spread(windows, errors / temper, white, adjusted, counted, size)
-            else:
-                continue
-            detail[name] = logs = logs + log_onsets
-            table[:, : logs.shape[1], index] = terms.log_sum(logs)
-        table += np.log(prior.reach[:, None] * prior.shares[:-1] + 1e-300)
-        return Evidence(table, self, shapes, detail, amplitude, adjusted, temper[:, 0, 0])
+            counted = 1.0 * (windows.seen @ np.abs(self.prior.directions) > 0)
+        log_onsets = np.full(_padded(rows), terms.NEVER)
+        log_onsets[:rows] = np.log(onsets[::-1] + 1e-300)
+        logs = self._weigh_random(windows, temper, white, adjusted, counted, log_onsets)
+        # With an uncertain mean, every ratio is against "normal, at some offset".
+        unexplained = np.zeros(n)
+        if self.baseline_rows:
+            weight = self.baseline_rows + _padded(rows)
+            offset = white.sum(axis=1) / weight
+            unexplained = (weight * (offset**2).sum(axis=1) - p * np.log(weight / (weight - rows))) / 2
+            white -= offset[:, None]
+        table = np.full((n, len(self.gains) + 1, len(self.prior.patterns)), terms.NEVER)
+        shapes, matches, ratios = self._weigh_shapes(
+            white, None if windows.seen is None else counted, log_onsets, table
+        )
+        terms.add_up(
+            logs,
+            self._random[0],
+            self._shaped_columns,
+            unexplained,
+            self._log_prior,
+            _MISFIT,
+            table,
+            work=logs.size,
+        )
+        return Evidence(table, self, shapes, ratios, logs, matches, adjusted, temper)
 
     def _weigh_shapes(
-        self, white: Array, pulls: Array, seen: Array | None, by_duration: Array, table: Array
-    ) -> tuple[Templates, Array, dict[str, Array]]:
+        self, white: Array, counted: Array | None, log_onsets: Array, table: Array
+    ) -> tuple[Templates, Array, Array]:
         n, rows, p = white.shape
-        padded = -(-rows // _ROW_STEP) * _ROW_STEP
-        shapes, norms, constants = self._tables(padded)
-        if not self.shaped:
-            return shapes, np.zeros(0), {}
-        channels, anywhere = pulls.shape[2], self.prior.reach[-1] > 0
-        series = np.empty((n, channels + p * anywhere, rows), dtype=np.float32)
-        for lag, signature in enumerate(self._signatures[1:rows], 1):
-            pulls[:, :-lag] += white[:, lag:] @ signature
-        series[:, :channels] = pulls.transpose(0, 2, 1)
-        if anywhere:
-            series[:, channels:] = white.transpose(0, 2, 1)
-        matrix = shapes.shapes[:, padded - rows :]
-        matches = (series.reshape(-1, rows) @ matrix.T).reshape(n, -1, len(matrix))
-        if seen is not None:
-            share = (seen @ (matrix**2).T) / np.maximum(shapes.lagged[:, 0], 1e-9)
-            constants = self._constants(shapes, norms * share)
-        weights = np.concatenate([by_duration, np.zeros(padded - rows)])[shapes.duration - 1] * shapes.weight
-        ratios, top, amplitude = terms.shape_ratios(matches, constants, shapes.lagged[:, 0], weights)
-        sums = np.add.reduceat(ratios, shapes.starts[:-1], axis=2)
-        columns = [self.prior.patterns.index(name) for name in self.shaped]
-        table[:, : sums.shape[1], columns] = np.log(sums.astype(float) + 1e-300) + top
-        pieces = map(slice, shapes.starts[:-1], shapes.starts[1:])
-        return (
-            shapes,
-            amplitude,
-            {name: ratios[:, :, piece] for name, piece in zip(self.shaped, pieces, strict=True)},
+        shapes, norms, sizes, constants, anywhere = self._tables(len(log_onsets))
+        matrix, channels, dense = shapes.shapes[:, -rows:], len(self.gains), self.prior.reach[-1] > 0
+        pulls = white @ self._signatures[0]
+        for lag in range(1, min(len(self.filters), rows)):
+            pulls[:, :-lag] += white[:, lag:] @ self._signatures[lag]
+        if counted is not None:
+            pulls *= counted
+            share = (counted.transpose(0, 2, 1) @ (matrix**2).T) * anywhere[0]
+            constants = terms.shape_constants(norms * np.clip(share, 0.05, 1), *sizes)
+        series = np.concatenate([pulls, white] if dense else [pulls], axis=2, dtype=np.float32).transpose(
+            0, 2, 1
         )
+        matches = (series.reshape(-1, rows) @ matrix.T).reshape(n, channels + p * dense, len(matrix))
+        ratios = np.empty((n, channels + dense, len(matrix)), dtype=np.float32)
+        log_weights = log_onsets.astype(np.float32)[shapes.duration - 1] + shapes.log_weight
+        terms.weigh_shapes(
+            matches, constants, anywhere, log_weights, shapes.starts, self._shaped_columns, ratios, table,
+            work=8 * ratios.size,
+        )  # fmt: skip
+        return shapes, matches, ratios
 
-    def _weigh_spread(
-        self, windows: Windows, errors: Array, white: Array, adjusted: Array, counted: Array, size: float
+    def _weigh_random(
+        self,
+        windows: Windows,
+        temper: Array,
+        white: Array,
+        adjusted: Array,
+        counted: Array,
+        log_onsets: Array,
     ) -> Array:
-        """More noise added along a channel; a variable's own noise scaled up; or all noise scaled up."""
-        channels, alone, p = adjusted.shape[1], len(self.alone), white.shape[2]
-        own = errors[:, ::-1, self.alone].transpose(0, 2, 1) * self.gains[:alone, None]
-        squares = np.concatenate([adjusted**2, np.sum(white[:, ::-1] ** 2, axis=2)[:, None], own**2], axis=1)
-        cross = np.zeros_like(squares)
-        cross[:, channels + 1 :] = own * adjusted[:, :alone] - own**2
-        freedom = np.empty_like(squares)
-        freedom[:, :channels] = counted
-        freedom[:, channels] = freedom[:, :alone].mean(axis=1) * p
-        freedom[:, channels + 1 :] = freedom[:, :alone]
+        (n, rows, channels), p, alone = adjusted.shape, white.shape[2], len(self.alone)
+        own = windows.errors.take(self.alone, axis=2) * (self.gains[:alone] / temper[:, None, None])
+        energy = np.empty((n, rows, 2))
+        energy[..., 0] = (white * white).sum(axis=2)
+        energy[..., 1] = p if windows.seen is None else windows.seen.sum(axis=2)
+        inside, parts = _NO_SUBGROUPS
         if windows.inside is not None:
-            deviations, parts = (value[:, ::-1] for value in windows.inside)
-            inside = ((deviations @ self._to_inside) ** 2).sum(axis=2).transpose(0, 2, 1)
-            everywhere = inside[:, :alone].mean(axis=1, keepdims=True) * p
-            squares += np.concatenate([inside, everywhere, inside[:, :alone]], axis=1)
-            freedom += parts[:, None]
-            freedom[:, channels] += parts * (p - 1)
-        logs = terms.scaling(squares, cross, freedom, size)
-        logs[:, :alone] = np.maximum(logs[:, :alone], logs[:, channels + 1 :]) - 0.3
-        return logs[:, : channels + 1]
+            inside, parts = ((windows.inside[0] @ self._to_inside) ** 2).sum(axis=2), windows.inside[1]
+            energy += p * np.stack([inside[..., :alone].mean(axis=2), parts], axis=2)
+        _, kinds, settings = self._random
+        logs = np.empty((n, channels + 1, len(kinds), rows))
+        terms.weigh_random(
+            adjusted, counted, own, energy, inside, parts, self.gains, kinds, settings, log_onsets, logs,
+            work=10 * logs.size,
+        )  # fmt: skip
+        return logs
+
+
+def _padded(rows: int) -> int:
+    """Windows of similar length share their templates."""
+    return -(-rows // _ROW_STEP) * _ROW_STEP

@@ -96,5 +96,5 @@ class Prior:
         if len(self.onsets) == rows:
             return self.onsets
         # A window is cut to show its pattern, so a start in its last rows is less likely.
-        weights = np.minimum(np.linspace(2.0, 0.1, rows), 1) ** 2
+        weights = np.minimum(2 - 1.9 / max(rows - 1, 1) * np.arange(rows), 1) ** 2
         return weights / weights.sum()

@@ -8,6 +8,8 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.classifiers.likelihood_evidence import Evidence, Fit, Lens, Windows
+from assignable.process.innovations import subgroup_means
+from assignable.process.model import Process
 from assignable.simulation.patterns import PATTERNS, UNKNOWN, departure
 
 _FINER_PERIODS = np.geomspace(0.88, 1.14, 27)
@@ -34,7 +36,7 @@ def attribute(windows: Windows, evidence: Evidence, window: int, pattern: str) -
     if PATTERNS[pattern].periodic:
         period, phase = _closer_cycle(errors[-fit.duration :] @ lens.whitener, fit, len(lens.filters) > 1)
     if PATTERNS[pattern].kind == "switch":
-        shape = _switches(evidence.adjusted[window, fit.channel, : fit.duration][::-1])
+        shape = _switches(evidence.adjusted[window, -fit.duration :, fit.channel % len(lens.gains)])
     else:
         shape = departure(pattern, np.arange(1, fit.duration + 1), period or 1.0, phase)
     # Generalised least squares for one size per variable: information @ sizes = match.
@@ -44,9 +46,10 @@ def attribute(windows: Windows, evidence: Evidence, window: int, pattern: str) -
     flat = filters.reshape(-1, filters.shape[2])
     match = (lags @ white).ravel() @ flat
     information = flat.T @ ((lags @ lags.T) @ filters.reshape(order, -1)).reshape(flat.shape)
+    information.flat[:: len(match) + 1] += 1e-9 * (information.diagonal() + 1)
     # A noisy fit of a very large fault must not make every other variable look significant.
     chosen = _select(information, match / evidence.temper[window], lens.alone)
-    sizes = np.linalg.solve(information[chosen[:, None], chosen] + 1e-12 * np.eye(len(chosen)), match[chosen])
+    sizes = np.linalg.solve(information[chosen[:, None], chosen], match[chosen])
     if windows.seen is not None:
         sizes /= np.maximum(
             shape**2 @ windows.seen[window, -fit.duration :][:, chosen] / (shape @ shape + 1e-12), 0.1
@@ -71,13 +74,13 @@ def _select(information: Array, match: Array, suspects: Array) -> Array:
     if len(suspects) == 1:
         return suspects
     cost, p = _cost(len(suspects)), len(match)
-    information = information + 1e-9 * np.diag(np.diag(information) + 1)
     covariance = np.linalg.inv(information)
-    sizes, alone = covariance @ match, match**2 / np.diag(information)
+    sizes, alone = covariance @ match, match**2 / information.diagonal()
     best = np.arange(p) == alone.argmax()
-    if sizes @ match - alone.max() < cost:
+    # What is left after the best one is chi-square on p - 1 degrees of freedom if no other is at fault.
+    if sizes @ match - alone.max() < cost + max(p - 4, 0):
         return np.flatnonzero(best)
-    starts = [best, sizes**2 / np.diag(covariance) > cost / 2]
+    starts = [best, sizes**2 / covariance.diagonal() > cost / 2]
     found = [_stepwise(information, match, start, cost) for start in starts if start.any()]
     return np.flatnonzero(max(found, key=lambda pair: pair[0])[1])
 
@@ -91,7 +94,7 @@ def _stepwise(information: Array, match: Array, inside: Array, cost: float) -> t
 
     def toggle(j: int) -> None:
         pivot, column = table[j, j], table[j].copy()
-        table[:] -= np.outer(column, column / pivot)
+        table[:] -= column[:, None] * (column / pivot)
         table[j] = table[:, j] = column / abs(pivot)
         table[j, j] = -1 / pivot
         inside[j] = not inside[j]
@@ -99,7 +102,7 @@ def _stepwise(information: Array, match: Array, inside: Array, cost: float) -> t
     for j in np.flatnonzero(wanted):
         toggle(j)
     for _ in range(3 * p):
-        change = table[p, :p] ** 2 / np.abs(np.diag(table)[:p])
+        change = table[p, :p] ** 2 / np.abs(table.diagonal()[:p])
         gain = np.where(inside, (cost - change) * (inside.sum() > 1), change - cost)
         if gain.max() <= 1e-9:
             break
@@ -150,3 +153,31 @@ def _closer_cycle(white: Array, fit: Fit, filtered: bool) -> tuple[float, float]
     best = int((np.abs(spectrum) ** 2).sum(axis=1).argmax())
     angle = np.angle(np.sum(spectrum[best] ** 2)) / 2
     return float(periods[best]), float((np.pi - angle) % np.pi - np.pi / 2)
+
+
+def as_plotted(process: Process, values: Array, shares: list[Share]) -> list[Share]:
+    """Describe each variable by what its own plot shows, where variables drive one another.
+
+    There a fault passes on through the loops, so the disturbance that best explains the innovations need
+    not look like the measurements.
+    """
+    if not process.coupled:
+        return shares
+    departures = np.nan_to_num(subgroup_means(process.standardise(values))[0])
+    return [_refitted(share, departures[-share.duration :, share.variable]) for share in shares]
+
+
+def _refitted(share: Share, series: Array) -> Share:
+    def fit(pattern: str) -> tuple[float, float]:
+        shape = departure(pattern, np.arange(1, len(series) + 1), share.period or 1.0, share.phase)
+        size = shape @ series / (shape @ shape + 1e-12)
+        return float(size * (shape @ series) / (series @ series + 1e-12)), float(size)
+
+    if share.pattern != UNKNOWN and PATTERNS[share.pattern].kind == "shape":
+        return share._replace(size=fit(share.pattern)[1])
+    (explained, size), pattern = max((fit(name), name) for name in ("shift", "trend"))
+    if explained > 0.85 and len(series) >= 5:
+        return share._replace(pattern=pattern, size=size)
+    if explained > 0.4 or share.pattern == UNKNOWN:
+        return share._replace(pattern=UNKNOWN, size=float(np.copysign(np.sqrt(np.mean(series**2)), size)))
+    return share

@@ -28,6 +28,7 @@ from assignable.monitors.base import SelectableMonitor
 from assignable.monitors.registry import monitor_class
 from assignable.process.health import BaselineHealth
 from assignable.process.model import Process
+from assignable.process.tails import cautious_tails
 from assignable.simulation.patterns import chosen_patterns
 from assignable.simulation.scenario import Scenario
 from assignable.tables.read import read_like
@@ -96,6 +97,8 @@ class Diagnoser:
                 f"{table.source} has {len(table)} rows, so none is left after {baseline_rows} of baseline."
             )
         values = self.arrange(table.values)
+        if np.isnan(values[-1:]).all() and np.isnan(values[baseline_rows:]).all():
+            raise InputError(f"{table.source} has no measurements to diagnose: every value is blank.")
         stream = Stream(self, Memory.empty(self, baseline_rows))
         scores, reports = stream.advance(values[baseline_rows:], table, baseline_rows)
         if baseline_rows:
@@ -108,14 +111,14 @@ class Diagnoser:
         return Stream(self) if state is None else Stream.resume(self, state)
 
     def take_over(self, state: Any) -> Stream:
-        """Go on from the state of any model of the same columns, as after a promotion."""
+        """Go on from the state of any model, as after a promotion."""
         return Stream.resume(self, state, take_over=True)
 
     def classify(self, windows: Any) -> pd.DataFrame:
         """The pattern, variable and confidence of each window in an array (n, time, variables), in data units."""
-        from assignable.diagnosis.frames import small_frame
+        from assignable.diagnosis.frames import classification_frame
 
-        return small_frame(classify_windows(self, windows))
+        return classification_frame(classify_windows(self, windows))
 
     def save(self, path: str | Path) -> None:
         from assignable.diagnosis.saved import save
@@ -171,9 +174,12 @@ class Diagnoser:
         """Finds onsets, variables and sizes, whichever classifier names the pattern."""
         return LikelihoodClassifier(self.process, LikelihoodSettings(self.patterns))
 
-    @property
+    @cached_property
     def lens(self) -> Lens:
-        return self.likelihood.lens
+        """The likelihood for incidents, which allows for the error in the baseline's mean."""
+        return replace(
+            self.likelihood.lens, baseline_rows=self.process.rows if self.process.rows < 300 else 0
+        )
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -222,4 +228,10 @@ class Diagnoser:
 
 def _margin(process: Process) -> float:
     """Aim above the asked ARL0 by what simulation cannot know: chiefly tails beyond the baseline's own."""
-    return 1.04 + (min(40 / process.rows, 0.3) if process.rows else 0)
+    if not process.rows:
+        return 1.04
+    heavy = np.median(cautious_tails(process.residuals)[0]) <= 6
+    many = np.log(len(process.names))
+    return (
+        1.04 + min(70 / process.rows, 0.3 + 0.2 * many) + heavy * min(250 / process.rows, 0.2 + 0.08 * many)
+    )

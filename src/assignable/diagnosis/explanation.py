@@ -34,7 +34,7 @@ def explain(lens: Lens, windows: Windows, onsets: Array, pattern: str | None = N
     evidence = lens.weigh(windows, onsets / lens.prior.shares[:-1].sum())
     posterior = evidence.posterior(1.0)[0]
     names = lens.prior.patterns
-    chosen = pattern or _likeliest(evidence)
+    chosen = pattern or names[int(posterior[:-1].argmax())]
     shares = attribute(windows, evidence, 0, chosen)
     confidence, fault = float(posterior[names.index(chosen)]), float(1 - posterior[-1])
     p = len(lens.alone)
@@ -53,7 +53,7 @@ def explain(lens: Lens, windows: Windows, onsets: Array, pattern: str | None = N
 
 
 def _likeliest(evidence: Evidence) -> str:
-    return evidence.lens.prior.patterns[int(evidence.posterior(1e-300)[0, :-1].argmax())]
+    return evidence.lens.prior.patterns[int(evidence.posterior(1.0)[0, :-1].argmax())]
 
 
 def _further_faults(lens: Lens, windows: Windows, onsets: Array, found: list[Share]) -> list[Share]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.classifiers.likelihood_evidence import Windows
-from assignable.diagnosis.attribution import Share
+from assignable.diagnosis.attribution import Share, as_plotted
 from assignable.diagnosis.explanation import Explanation, explain
 from assignable.diagnosis.incident import Finding
 from assignable.diagnosis.ties import tie_findings
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 _MOST_CONFIDENT = 0.99
 _LEAD_IN = 3
+# A fault may begin just after a false alarm, and then shares its incident.
+_LATE_ONSET = 0.01
+_MANY_VARIABLES = 8
 
 
 class Case(NamedTuple):
@@ -58,7 +61,13 @@ def investigate(diagnoser: Diagnoser, case: Case) -> tuple[str, float, tuple[Fin
             probability * found.fault if label not in PATTERNS else (probability + found.confidence) / 2
         )
         pattern = label
-    findings = [_finding(process, share, case.first_row + len(values)) for share in found.shares]
+    shares = as_plotted(process, values, found.shares)
+    others = sum(share.pattern != shares[0].pattern for share in shares)
+    if len(shares) > _MANY_VARIABLES and others > len(shares) / 2:
+        pattern = UNKNOWN
+    elif pattern == found.shares[0].pattern:
+        pattern = shares[0].pattern
+    findings = [_finding(process, share, case.first_row + len(values)) for share in shares]
     return pattern, round(min(confidence, _MOST_CONFIDENT), 3), (*findings, *broken)
 
 
@@ -67,7 +76,10 @@ def _explain(diagnoser: Diagnoser, case: Case, start: int, pattern: str | None =
     history = min(process.order, start)
     windows = Windows.of(process, case.values[None, start - history :, :, : len(process.names)], history)
     # Faults are taken to be about as rare as the false alarms that the user will put up with.
-    onsets = (np.arange(start, len(case.values)) <= case.alarm) / diagnoser.arl0
+    onsets = np.where(np.arange(start, len(case.values)) <= case.alarm, 1, _LATE_ONSET) / diagnoser.arl0
+    if case.ended and case.alarm == len(case.values) - 1:
+        # A spike always ends at its alarm; any other pattern does so only by chance.
+        onsets[:-1] /= 15
     found = explain(diagnoser.lens, windows, onsets, pattern)
     if case.ended and found.shares[0].duration == 1 and "spike" in diagnoser.patterns and not pattern:
         # In its one row any pattern fits; that it was over at once is what makes it a spike.

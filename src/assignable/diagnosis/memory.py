@@ -73,22 +73,24 @@ def from_json(state: Any, diagnoser: Diagnoser, any_model: bool) -> tuple[Memory
     """The checked memory, and whether this very model made it."""
     try:
         same = state["model"] == diagnoser.fingerprint
-        if not same and not (any_model and sorted(state["columns"]) == sorted(diagnoser.columns)):
+        if not (same or any_model):
             raise StaleStateError(
                 "This state was made by another model. Start a new stream, without a state."
             )
-        order = [state["columns"].index(name) for name in diagnoser.columns]
+        order = [
+            state["columns"].index(name) if name in state["columns"] else -1 for name in diagnoser.columns
+        ]
         episode = state["episode"]
         memory = Memory(
             state["rows"],
             _monitor_state(state["monitor"], diagnoser) if same and state["monitor"] is not None else None,
-            _unpack(state["values"])[:, :, order],
+            _columns(_unpack(state["values"]), order),
             _unpack(state["scores"]),
             {int(row): stamp_text(time) for row, time in state["times"].items()},
             state["previous_end"],
             None
             if episode is None
-            else Episode(**episode | {"values": _unpack(episode["values"])[:, :, order]}),
+            else Episode(**episode | {"values": _columns(_unpack(episode["values"]), order)}),
         )
         if not _consistent(memory):
             raise ValueError("its parts do not agree")
@@ -97,6 +99,11 @@ def from_json(state: Any, diagnoser: Diagnoser, any_model: bool) -> tuple[Memory
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError("This is not a stream's state. Pass back the last state unchanged.") from error
     return memory, same
+
+
+def _columns(values: Array, order: list[int]) -> Array:
+    """The values in this model's order; -1 stands for a column that the other model did not have."""
+    return np.where(np.array(order) < 0, np.nan, values[:, :, order])
 
 
 def _monitor_state(packed: dict[str, Any], diagnoser: Diagnoser) -> State:

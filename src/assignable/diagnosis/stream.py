@@ -184,7 +184,9 @@ class Report:
         """The last row to consider, and whether the incident ended there."""
         episode = self.episode
         ended = self.rows - episode.last >= QUIET and episode.end <= episode.alarm + ROWS_AFTER
-        return (episode.end if ended else min(self.rows, episode.alarm + ROWS_AFTER)), ended
+        # The end is known only to a row or two, and one recovered row would spoil a large fault's fit.
+        sure_end = episode.end - 2 * (episode.end - episode.alarm >= 6)
+        return (sure_end if ended else min(self.rows, episode.alarm + ROWS_AFTER)), ended
 
     def inherit(self, earlier: Report) -> None:
         if earlier._extent == self._extent:

@@ -35,9 +35,11 @@ def verdict(result: Result) -> str:
         text = (
             f"Was out of control: {found}. Back in control after {_place(latest.end_row, latest.end_time)}."
         )
-    if chance >= 0.95:
+    doubtful = sum(incident.confidence < 0.5 for incident in incidents)
+    if doubtful and chance >= 0.5:
+        which = "It is" if len(incidents) == 1 else f"{doubtful:,} {'is' if doubtful == 1 else 'are'}"
         text += (
-            f" Chance alone would give up to about {counted(round(chance), 'incident')} in that many rows."
+            f" {which} weak or unclear; chance alone gives about {max(round(chance), 1):,} in that many rows."
         )
     return text
 

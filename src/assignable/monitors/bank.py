@@ -49,7 +49,7 @@ class Bank:
         count = self.design.table.shape[1]
         if state is None:
             state = {
-                "sums": np.zeros((runs, count * (k.LEVELS + 1) + 1)),
+                "sums": np.tile(self._head_start(), (runs, 1)),
                 "waves": np.zeros((runs, 2, *self.design.wave_gain.shape)),
                 "smooth": np.zeros((runs, p)),
                 "peaks": np.zeros((runs, 2)),
@@ -66,8 +66,8 @@ class Bank:
             channels = (flat @ self.design.to_channels).reshape(runs, -1, count)
             if np.isnan(chunk.sum()):
                 blank = np.isnan(chunk).all(axis=2)
-                channels[..., :p][blank] = np.nan
-                channels[blank.all(axis=2)] = np.nan
+                channels[..., :p][blank] = k.BLANK
+                channels[blank.all(axis=2)] = k.BLANK
             found = np.empty(channels.shape[:2])
             k.likelihood_bank(
                 channels, (flat @ self.design.to_white).reshape(errors.shape), *self._inside(chunk),
@@ -76,6 +76,11 @@ class Bank:
             )  # fmt: skip
             scores[:, start : start + step] = found
         return scores, state
+
+    def _head_start(self) -> Array:
+        """Sums at their usual in-control size, so that a fault in the first rows is found as soon as any."""
+        shifts = self.design.table[k.STEP, :, None] * [1, 2, 4, 1, 2, 4]
+        return np.append(np.column_stack([3 / shifts**2, np.ones(len(shifts))]), 1.0)
 
     def _inside(self, chunk: Array) -> tuple[Array, Array]:
         """Each channel's sum of squares within each subgroup, and its degrees of freedom."""

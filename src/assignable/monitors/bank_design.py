@@ -15,7 +15,7 @@ from assignable.simulation.patterns import PATTERNS
 
 # How the false alarms are shared out. Sums that fade alarm less per unit of weight, so they get more.
 _WEIGHTS = {"level": 0.2, "spread": 0.15, "wave": 0.08, "spike": 0.2, "any level": 2.0, "any spread": 0.08}
-_SMALLEST_SHIFT = 0.6
+_SMALLEST_SHIFT = 0.57
 
 
 class Design(NamedTuple):
@@ -39,8 +39,14 @@ def design_bank(process: Process, patterns: tuple[str, ...], tolerant: bool) -> 
     usual = plant_tolerance(process, table[k.LEVEL_SCALE] ** -2) if tolerant else sampling_tolerance(process)
 
     table[k.SHARE] = [1.0] if p == 1 else [*[0.85 / p] * p, max(0.15, 0.7 / p)]
+    table[k.LEVEL_SCALE] /= usual.doubt
+    white_table[k.LEVEL_SCALE] /= usual.doubt[:p]
+    # Correlation magnifies a variable's shift in its channel.
+    gains = np.linalg.norm(
+        process.whitener @ (np.sqrt(np.diag(process.innovation))[:, None] * directions), axis=0
+    )
     # A likelihood ratio for a shift of 2x gains only where the offset is above x.
-    table[k.STEP] = np.maximum(_SMALLEST_SHIFT, 2 * usual.level * table[k.LEVEL_SCALE])
+    table[k.STEP] = np.maximum(_SMALLEST_SHIFT * np.clip(gains, 1, 2), 2 * usual.level * table[k.LEVEL_SCALE])
     table[k.USUAL_SPREAD] = usual.variance
     table[k.TAIL_SCALE] *= np.sqrt(usual.unrest)
     white_table[k.LEVEL_SCALE] /= np.sqrt(1 + (2 / k.SMOOTHING - 1) * (usual.level[:p] / 2) ** 2)

@@ -7,16 +7,20 @@ import math
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.compiled import kernel
+from assignable.compiled import finite_kernel
 
 LEVELS = 6  # Shifts of 1, 2 and 4 steps, up and down.
 WAVE_MEMORY = 0.9
 FREQUENCIES = np.concatenate([np.linspace(0.22, 1.6, 11), np.linspace(1.8, math.pi, 5)])
+WAVES = len(FREQUENCIES)
 SMOOTHING = 0.1
 CEILING = 100.0
+BLANK = 1e100
 # A fall this far from its peak, in log likelihood, shows that a fault has gone: all evidence is dropped.
 RECOVERY = 14.0
-_TOP = math.exp(CEILING)
+# Sums stop growing well below the ceiling, so that the score drops as soon as a huge fault is over.
+_TOP = math.exp(80.0)
+_MOST_PASSING = 40.0
 _MOST_SPREAD_GAIN = 3.0
 
 # Rows of the table of constants, which has one column per channel.
@@ -26,7 +30,7 @@ CLIP, CENTRE, LEVEL_SCALE, STEP, TAIL, TAIL_SCALE, SHARE, USUAL_SPREAD = range(T
 W_LEVEL, W_SPREAD, W_WAVE, W_SPIKE, W_ANY_LEVEL, W_ANY_SPREAD, SPREAD_RATIO, ANY_FIT, ANY_USUAL = range(9)
 
 
-@kernel
+@finite_kernel
 def likelihood_bank(
     channels: Array,
     white: Array,
@@ -49,7 +53,9 @@ def likelihood_bank(
     `inside` is each channel's sum of squares within the subgroup, on `parts` degrees of freedom.
     """
     count, p = channels.shape[2], white.shape[2]
-    cos, sin = WAVE_MEMORY * np.cos(FREQUENCIES), WAVE_MEMORY * np.sin(FREQUENCIES)
+    angles = FREQUENCIES[np.arange(count * WAVES) % WAVES]
+    cos, sin, gains = WAVE_MEMORY * np.cos(angles), WAVE_MEMORY * np.sin(angles), wave_gain.ravel()
+    pushes, powers = np.zeros(count * WAVES), np.empty(count * WAVES)
     cost = np.empty((3, count))
     for size in range(3):
         for c in range(count):
@@ -60,15 +66,17 @@ def likelihood_bank(
     any_gain, any_cost = fit * (2 - SMOOTHING) / SMOOTHING / 2, -p * math.log(1 - fit) / 2
     for run in range(channels.shape[0]):
         r, z, peak = sums[run], smooth[run], peaks[run]
-        real, imaginary = waves[run, 0], waves[run, 1]
+        real, imaginary = waves[run, 0].ravel(), waves[run, 1].ravel()
         for t in range(channels.shape[1]):
             lasting = passing = sudden = 0.0
             for c in range(count):
                 value, share, at = channels[run, t, c], table[SHARE, c], c * (LEVELS + 1)
-                if value != value:
+                if value >= BLANK:
                     for i in range(LEVELS):
                         lasting += share * weights[W_LEVEL] * r[at + i]
                     lasting += share * weights[W_SPREAD] * r[at + LEVELS]
+                    for f in range(WAVES):
+                        pushes[c * WAVES + f] = 0.0
                     continue
                 if abs(value) > 2.5:
                     tail = table[TAIL, c]
@@ -91,15 +99,23 @@ def likelihood_bank(
                     gain = min(gain, _MOST_SPREAD_GAIN * freedom, CEILING)
                     r[at + LEVELS] = (r[at + LEVELS] + 1) * math.exp(gain)
                     lasting += share * weights[W_SPREAD] * r[at + LEVELS]
-                if weights[W_WAVE] > 0:
+                for f in range(WAVES):
+                    pushes[c * WAVES + f] = value
+            if weights[W_WAVE] > 0:
+                for i in range(count * WAVES):
+                    x = cos[i] * real[i] - sin[i] * imaginary[i] + pushes[i]
+                    y = sin[i] * real[i] + cos[i] * imaginary[i]
+                    real[i], imaginary[i], powers[i] = x, y, (x * x + y * y) * gains[i]
+                for c in range(count):
                     strongest = 0.0
-                    for f in range(len(cos)):
-                        x = cos[f] * real[c, f] - sin[f] * imaginary[c, f] + value
-                        y = sin[f] * real[c, f] + cos[f] * imaginary[c, f]
-                        real[c, f], imaginary[c, f] = x, y
-                        strongest = max(strongest, (x * x + y * y) * wave_gain[c, f])
-                    if strongest > 2.0:
-                        passing += share * weights[W_WAVE] * math.exp(min(strongest, CEILING))
+                    for f in range(WAVES):
+                        strongest = max(strongest, powers[c * WAVES + f])
+                    if strongest > 3.0:
+                        passing += table[SHARE, c] * weights[W_WAVE] * math.exp(min(strongest, _MOST_PASSING))
+                    if strongest > _MOST_PASSING:
+                        for i in range(c * WAVES, (c + 1) * WAVES):
+                            real[i] *= math.sqrt(_MOST_PASSING / strongest)
+                            imaginary[i] *= math.sqrt(_MOST_PASSING / strongest)
             if p > 1:
                 distance = squares = 0.0
                 for j in range(p):
@@ -108,7 +124,10 @@ def likelihood_bank(
                     z[j] += SMOOTHING * (value * white_table[LEVEL_SCALE, j] - z[j])
                     distance += z[j] * z[j]
                     squares += value * value / white_table[USUAL_SPREAD, j]
-                passing += weights[W_ANY_LEVEL] * math.exp(min(any_gain * distance - any_cost, CEILING))
+                if any_gain * distance - any_cost > _MOST_PASSING:
+                    for j in range(p):
+                        z[j] *= math.sqrt((_MOST_PASSING + any_cost) / (any_gain * distance))
+                passing += weights[W_ANY_LEVEL] * math.exp(min(any_gain * distance - any_cost, _MOST_PASSING))
                 if weights[W_ANY_SPREAD] > 0:
                     r[-1] = (r[-1] + 1) * math.exp(min(all_gain * squares - all_cost, _MOST_SPREAD_GAIN))
                     lasting += weights[W_ANY_SPREAD] * r[-1]

@@ -17,21 +17,27 @@ RESTLESS_VARIANCE = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Tolerance:
-    """Per channel, in units of its innovations. `unrest` is 1 for a well-behaved channel."""
+    """Per channel, in units of its innovations. `unrest` is 1 for a well-behaved channel.
+
+    `doubt` is how much more its level may vary than estimated, because its persistence is uncertain.
+    """
 
     level: Array
     variance: Array
     unrest: Array
+    doubt: Array
 
 
 def sampling_tolerance(process: Process) -> Tolerance:
     """What the error in a baseline's mean and variance could pass off as a lasting fault."""
     ones = np.ones(process.directions.shape[1])
     if not process.rows:
-        return Tolerance(0 * ones, ones, ones)
-    errors = 2.0 + 0.4 * np.log(len(process.names))
+        return Tolerance(0 * ones, ones, ones, ones)
+    errors = 2.7 + 0.5 * np.log(len(process.names))
     level = errors / np.sqrt(process.rows)
-    return Tolerance(level * ones, (1 + errors * np.sqrt(2 / process.freedom) + level**2 / 4) * ones, ones)
+    return Tolerance(
+        level * ones, (1 + 1.3 * errors * np.sqrt(2 / process.freedom) + level**2 / 2) * ones, ones, ones
+    )
 
 
 def plant_tolerance(process: Process, level_power: Array) -> Tolerance:
@@ -55,8 +61,14 @@ def plant_tolerance(process: Process, level_power: Array) -> Tolerance:
     )
     level = np.maximum(RESTLESS_LEVEL * restless, np.minimum(step / 3, RESTLESS_LEVEL))
     variance = 1 + (RESTLESS_VARIANCE - 1) * np.maximum(restless, step > 0)
+    persistence = np.clip(own.sum(axis=1), 0, 0.9)
+    error = np.sqrt((1 + persistence) / (1 - persistence) / process.rows) * (persistence > 0.2)
+    doubt = 1 + (0.2 * error + 1.4 * error**2) * (1 - restless)
     if p > 1:
-        level, variance = np.append(level, level.max()), np.append(variance, variance.max())
+        level, variance, doubt = (np.append(each, each.max()) for each in (level, variance, doubt))
     return Tolerance(
-        np.hypot(level, base.level), np.maximum(variance, base.variance), np.maximum(variance / 1.85, 1)
+        np.hypot(level, base.level * doubt),
+        np.maximum(variance, base.variance * doubt),
+        np.maximum(variance / 1.85, 1),
+        doubt,
     )

@@ -69,7 +69,7 @@ def choose_recipe(series: Array) -> Recipe:
         else series
     )
     rows, p = series.shape
-    lags = int(min(MOST_LAGS, rows // 12))
+    lags = _most_lags(rows)
     none, own = np.zeros(p, dtype=int), _own_orders(series, lags)
     candidates = [Recipe(none)]
     if own.any():
@@ -105,6 +105,10 @@ def held_out_residuals(series: Array, recipe: Recipe) -> Array:
     return residuals
 
 
+def _most_lags(rows: int) -> int:
+    return min(MOST_LAGS, (rows + 12) // 24)
+
+
 def _folds(series: Array) -> Iterator[tuple[slice, Array]]:
     # Large covariances are dear to invert, and gain little from more folds.
     folds = min(FOLDS if series.shape[1] <= 200 else 4, len(series))
@@ -124,7 +128,7 @@ def _held_out_losses(series: Array, recipe: Recipe) -> tuple[Recipe, Array]:
         filled = np.nan_to_num(series[max(block.start - len(ar), 0) : block.stop] - centre)
         filled = np.pad(filled, ((max(len(ar) - block.start, 0), 0), (0, 0)))
         seen = np.isfinite(series[block])
-        seen[: max(min(MOST_LAGS, len(series) // 12) - block.start, 0)] = False
+        seen[: max(_most_lags(len(series)) - block.start, 0)] = False
         scale = np.sqrt(np.diag(scatter))
         errors = (prediction_errors(filled, ar) * seen / scale)[seen.any(axis=1)]
         values, vectors = np.linalg.eigh(scatter / np.outer(scale, scale))
@@ -144,6 +148,8 @@ def _fit(series: Array, recipe: Recipe) -> tuple[Array, Array, Array]:
     ar = np.zeros((recipe.order, p, p))
     for j in np.flatnonzero(recipe.orders):
         ar[: recipe.orders[j], j, j] = _own_coefficients(centred[:, j], int(recipe.orders[j]))
+    if recipe.orders.all() and recipe.order == 1 and p >= 4:
+        ar = _borrow_persistence(ar, int(seen.sum(axis=0).min()))
     if recipe.crossed:
         ar = _with_cross_terms(centred, ar, recipe)
     errors = prediction_errors(centred, ar)
@@ -208,6 +214,16 @@ def _own_coefficients(values: Array, order: int) -> Array:
         cautious = WANDERING
     coefficients += inverse.sum(axis=1) / inverse.sum() * (cautious - persistence)
     return _stable(coefficients[:, None, None])[:, 0, 0]
+
+
+def _borrow_persistence(ar: Array, rows: int) -> Array:
+    """Where the variables' persistences differ no more than chance allows, raise the low ones to the usual."""
+    persistence = np.einsum("kjj->j", ar)
+    usual = np.median(persistence)
+    chance = 1.5 * (1 - min(usual**2, 0.75)) / max(rows, 1)
+    return ar + np.diag(
+        min(chance / (persistence.var() + 1e-12), 1) * np.maximum(min(usual, 0.9) - persistence, 0)
+    )
 
 
 def _with_cross_terms(centred: Array, own: Array, recipe: Recipe) -> Array:

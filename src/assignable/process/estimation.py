@@ -134,6 +134,7 @@ def _fit(values: Array, names: tuple[str, ...]) -> Process:
         dependence=str(recipe),
         estimator="sample standard deviation of the baseline's measurements",
         shrinkage=recipe.shrinkage,
+        unit="rows" if size == 1 else "subgroups",
     )
     process = Process(
         names, mean, correlation * np.outer(sigma, sigma), model.ar, model.innovation, correlation, pool,

@@ -36,6 +36,7 @@ class BaselineHealth:
     dependence: str = "independent rows"
     estimator: str = "given"
     shrinkage: float = 0.0
+    unit: str = "rows"
 
     @classmethod
     def from_dict(cls, facts: dict[str, Any]) -> BaselineHealth:
@@ -67,9 +68,9 @@ class BaselineHealth:
             )
         if 0 < self.used < SHORT_BASELINE:
             notes.append(
-                f"The baseline is short ({self.used} rows), so the limit is widened to hold the false alarm "
+                f"The baseline is short ({self.used} {self.unit}), so the limit is widened to hold the false alarm "
                 f"rate: faults are found later, and shifts under about {5 / self.used**0.5:.1f} standard "
-                f"deviations may be missed. {SHORT_BASELINE} rows or more are better."
+                f"deviations may be missed. {SHORT_BASELINE} {self.unit} or more are better."
             )
         if self.shrinkage >= 0.3 and self.used < SHORT_BASELINE:
             notes.append("The baseline says little about correlations, so they were shrunk towards zero.")

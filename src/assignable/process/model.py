@@ -160,6 +160,11 @@ class Process:
         values = self.standardise(streams)
         return np.minimum(np.maximum(values, -_FARTHEST, out=values), _FARTHEST, out=values)
 
+    @cached_property
+    def coupled(self) -> bool:
+        """Whether any variable depends on the past of another."""
+        return bool(np.count_nonzero(self.ar) > np.count_nonzero(np.einsum("kjj->kj", self.ar)))
+
     @property
     def order(self) -> int:
         return len(self.ar)

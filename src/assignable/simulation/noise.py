@@ -33,9 +33,6 @@ class Noise:
         if order:
             start = power(process.stationary[: order * p, : order * p], 0.5)
             self.lags = (rng.standard_normal((runs, order * p)) @ start).reshape(runs, order, p)[:, ::-1]
-        own = np.einsum("kjj->kj", process.ar)
-        self.own = np.ascontiguousarray(own)
-        self.crossed = np.count_nonzero(process.ar) > np.count_nonzero(own)
 
     def _draw_errors(self) -> None:
         process, rng, shape = self.process, self.rng, self.offset.shape
@@ -75,12 +72,12 @@ class Noise:
     def _colour(self, innovations: Array) -> Array:
         ar, order = self.process.ar, self.process.order
         series = np.concatenate([self.lags, innovations], axis=1)
-        if self.crossed:
+        if self.process.coupled:
             weights = np.vstack([lag.T for lag in ar[::-1]])
             for t in range(order, series.shape[1]):
                 series[:, t] += series[:, t - order : t].reshape(self.runs, -1) @ weights
         else:
-            _autoregression(series, self.own, work=series.size * order)
+            _autoregression(series, np.einsum("kjj->kj", ar).copy(), work=series.size * order)
         self.lags = series[:, -order:].copy()
         return series[:, order:]
 

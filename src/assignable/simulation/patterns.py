@@ -39,7 +39,7 @@ def _level(s: Array, angle: Array) -> Array:
 
 
 PATTERNS = {
-    "shift": Pattern("shape", _level, (1.0, 3.0), ("level",)),
+    "shift": Pattern("shape", _level, (1.0, 3.0), ("level", "spike")),
     "trend": Pattern("shape", lambda s, angle: 1.0 * s, (0.08, 0.25), ("level",)),
     "cycle": Pattern("shape", lambda s, angle: np.sin(angle), (1.5, 3.0), ("wave",), periodic=True),
     "mixture": Pattern("switch", _level, (2.0, 4.0), ("level", "spread")),
