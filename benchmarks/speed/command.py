@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.speed.measure import command_medians, run_command
+from benchmarks.speed.measure import Cost, command_medians, run_command
 from benchmarks.speed.tables import Sheet, duration, megabytes
 from benchmarks.speed.workload import BASELINE_ROWS, Workload
 
