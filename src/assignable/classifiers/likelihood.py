@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class LikelihoodClassifier:
     each (pattern, direction of change) votes for the labels that it came with in training.
     """
 
-    Settings = LikelihoodSettings
+    Settings: ClassVar[type] = LikelihoodSettings
     window: int | None = None
 
     def __init__(self, process: Process, settings: Any = None, seed: int = 0) -> None:
@@ -112,5 +112,6 @@ class LikelihoodClassifier:
         patterns = tuple(saved.pop("patterns").tolist())
         loaded = cls(process, LikelihoodSettings(patterns[:-1], bool(saved.pop("learn_prior"))))
         loaded.classes, loaded.votes = tuple(saved.pop("classes").tolist()), saved.pop("votes")
-        loaded.lens = Lens.of(process, Prior(patterns, **saved | {"two_sided": float(saved["two_sided"])}))
+        two_sided = float(saved.pop("two_sided"))
+        loaded.lens = Lens.of(process, Prior(patterns, **saved, two_sided=two_sided))
         return loaded

@@ -36,7 +36,7 @@ class Windows(NamedTuple):
     def of(cls, process: Process, windows: Array, skip: int = 0) -> Windows:
         """From measurements (n, time, subgroup, p) whose first `skip` rows only serve as history."""
         errors, windows = process.innovations(windows)[0][:, skip:], windows[:, skip:]
-        seen = np.isfinite(windows).any(axis=2)
+        seen = np.asarray(np.isfinite(windows).any(axis=2))
         return cls(errors, None if seen.all() else seen, process.deviations(windows))
 
     def of_variables(self, keep: Array) -> Windows:

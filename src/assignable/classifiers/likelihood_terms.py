@@ -175,7 +175,7 @@ def weigh_random(
                             ratio = max(ratio, scaling(scaled, cross, n, log_size)) - 0.3
                         out[back] = ratio + log_onsets[back]
                 else:
-                    # Each row follows the last, as an AR(1) of any size. It wins only where the shapes misfit.
+                    # Each row follows the last, as an AR(1) of any size. It wins only where shapes misfit.
                     now = cross = last = n = 1e-9
                     for back in range(rows):
                         t = rows - 1 - back

@@ -99,7 +99,7 @@ def _stepwise(information: Array, match: Array, inside: Array, cost: float) -> t
         table[j, j] = -1 / pivot
         inside[j] = not inside[j]
 
-    for j in np.flatnonzero(wanted):
+    for j in np.flatnonzero(wanted).tolist():
         toggle(j)
     for _ in range(3 * p):
         change = table[p, :p] ** 2 / np.abs(table.diagonal()[:p])

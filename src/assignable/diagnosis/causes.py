@@ -100,7 +100,8 @@ def read_causes(source: Any) -> tuple[Cause, ...]:
     for row, line in enumerate(lines, 1):
         if line.direction.lower() not in ("", "up", "down"):
             raise InputError(
-                f"{source_name(source)}: row {row}: direction must be up, down or blank, not {line.direction!r}."
+                f"{source_name(source)}: row {row}: direction must be up, down or blank, "
+                f"not {line.direction!r}."
             )
     return tuple(line for line in lines if line.cause)
 

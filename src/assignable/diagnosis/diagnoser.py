@@ -115,7 +115,7 @@ class Diagnoser:
         return Stream.resume(self, state, take_over=True)
 
     def classify(self, windows: Any) -> pd.DataFrame:
-        """The pattern, variable and confidence of each window in an array (n, time, variables), in data units."""
+        """The pattern, variable and confidence of each window of (n, time, variables), in data units."""
         from assignable.diagnosis.frames import classification_frame
 
         return classification_frame(classify_windows(self, windows))
@@ -230,7 +230,7 @@ def _margin(process: Process) -> float:
     """Aim above the asked ARL0 by what simulation cannot know: chiefly tails beyond the baseline's own."""
     if not process.rows:
         return 1.04
-    heavy = np.median(cautious_tails(process.residuals)[0]) <= 6
+    heavy = process.health.outlier_prone or np.median(cautious_tails(process.residuals)[0]) <= 6
     many = np.log(len(process.names))
     return (
         1.04 + min(70 / process.rows, 0.3 + 0.2 * many) + heavy * min(250 / process.rows, 0.2 + 0.08 * many)

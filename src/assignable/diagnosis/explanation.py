@@ -19,7 +19,7 @@ _OWN_PATTERN_ODDS = 30.0
 
 
 class Explanation(NamedTuple):
-    """`fault` is the probability of any fault; `confidence` that of a fault with the first share's pattern."""
+    """`fault` is the probability of any fault; `confidence` that of one with the first share's pattern."""
 
     shares: list[Share]
     confidence: float

@@ -78,7 +78,7 @@ class Stream:
         return to_json(self.memory, self.diagnoser)
 
     def advance(self, values: Array, table: Table | None, offset: int = 0) -> tuple[Array, list[Report]]:
-        """Score arranged values, which are the rows of `table` from `offset` on, and follow their incidents."""
+        """Score arranged values, the rows of `table` from `offset` on, and follow their incidents."""
         diagnoser, before = self.diagnoser, self.memory
         scores, monitor = diagnoser.score(values, before.monitor)
         span = _Span(before, values, scores, table, offset)

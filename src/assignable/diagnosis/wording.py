@@ -53,9 +53,14 @@ def describe_incident(incident: Incident) -> str:
         if incident.end_row is None
         else f"over after {_place(incident.end_row, incident.end_time)}"
     )
+    name, onset = (
+        incident.pattern[:1].upper() + incident.pattern[1:],
+        _place(incident.onset_row, incident.onset_time),
+    )
     return (
-        f"{incident.pattern[:1].upper()}{incident.pattern[1:]} from {_place(incident.onset_row, incident.onset_time)}, "
-        f"alarm at row {incident.alarm_row:,}, {end} (confidence {incident.confidence:.0%}): {'; '.join(findings)}."
+        f"{'Unknown pattern' if name == 'Unknown' else name} from {onset}, "
+        f"alarm at row {incident.alarm_row:,}, {end} "
+        f"(confidence {incident.confidence:.0%}): {'; '.join(findings)}."
     )
 
 

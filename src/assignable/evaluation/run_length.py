@@ -35,7 +35,7 @@ class RunLengths:
 def first_alarms(scores: Array, limit: float) -> RunLengths:
     """Run lengths in scores of shape (runs, time)."""
     above = scores > limit
-    alarmed = above.any(axis=1)
+    alarmed: Array = np.asarray(above.any(axis=1))
     return RunLengths(np.where(alarmed, above.argmax(axis=1) + 1, scores.shape[1]), alarmed)
 
 

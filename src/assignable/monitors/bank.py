@@ -65,7 +65,7 @@ class Bank:
             flat = errors.reshape(-1, p)
             channels = (flat @ self.design.to_channels).reshape(runs, -1, count)
             if np.isnan(chunk.sum()):
-                blank = np.isnan(chunk).all(axis=2)
+                blank = np.asarray(np.isnan(chunk).all(axis=2))
                 channels[..., :p][blank] = k.BLANK
                 channels[blank.all(axis=2)] = k.BLANK
             found = np.empty(channels.shape[:2])

@@ -19,7 +19,7 @@ _SMALLEST_SHIFT = 0.57
 
 
 class Design(NamedTuple):
-    """Matrices from innovations to channels, white coordinates and within-subgroup channels; then constants."""
+    """Matrices to channels, white coordinates and within-subgroup channels; then the kernel's constants."""
 
     to_channels: Array
     to_white: Array
@@ -96,6 +96,8 @@ def _describe(process: Process, contrasts: Array) -> tuple[Array, Array, Array]:
     scale = np.maximum(np.sqrt(np.mean(values**2, axis=0)), 0.8) * _allowance(process.freedom)
     values /= scale
     tail, tail_scale = cautious_tails(values)
+    if process.health.outlier_prone:
+        tail = np.minimum(tail, 3)
     table[k.TAIL] = np.minimum(tail, process.freedom)
     table[k.TAIL_SCALE] = np.maximum(tail_scale, np.sqrt(np.maximum(tail - 2, 0.5) / tail))
     table[k.CLIP] = np.maximum(4 - 6 / tail, 2.0)

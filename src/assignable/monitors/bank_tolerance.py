@@ -34,9 +34,15 @@ def sampling_tolerance(process: Process) -> Tolerance:
     if not process.rows:
         return Tolerance(0 * ones, ones, ones, ones)
     errors = 2.7 + 0.5 * np.log(len(process.names))
-    level = errors / np.sqrt(process.rows)
+    # A variable with many blanks is known less well than the rest.
+    share = ones.copy()
+    share[: len(process.names)] = process.filled
+    level = errors / np.sqrt(process.rows * share)
     return Tolerance(
-        level * ones, (1 + 1.3 * errors * np.sqrt(2 / process.freedom) + level**2 / 2) * ones, ones, ones
+        level * ones,
+        (1 + 1.3 * errors * np.sqrt(2 / (process.freedom * share)) + level**2 / 2) * ones,
+        ones,
+        ones,
     )
 
 
@@ -56,9 +62,7 @@ def plant_tolerance(process: Process, level_power: Array) -> Tolerance:
     slow = np.clip((memory - 0.775) / 0.05, 0, 1) * ((np.abs(own[:, 1:]).sum(axis=1) > 0.1) | (memory > 0.97))
     plant = np.clip((len(process.health.wandering) / p - 0.05) / 0.075, 0, 1)
     restless = np.maximum(np.maximum(slow, plant), np.clip(level_power[:p] - 1.5, 0, 1))
-    step = (
-        process.steps * (process.steps > 1.5) * (1 - own.sum(axis=1)) / np.sqrt(np.diag(process.innovation))
-    )
+    step = process.steps * (process.steps > 2) * (1 - own.sum(axis=1)) / np.sqrt(np.diag(process.innovation))
     level = np.maximum(RESTLESS_LEVEL * restless, np.minimum(step / 3, RESTLESS_LEVEL))
     variance = 1 + (RESTLESS_VARIANCE - 1) * np.maximum(restless, step > 0)
     persistence = np.clip(own.sum(axis=1), 0, 0.9)

@@ -23,7 +23,7 @@ _MOST_CROSSED_VARIABLES = 150
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """Each variable's own number of lags; then, if `crossed` > 0, ridge regression on that many lags of all."""
+    """Each variable's own number of lags; then ridge regression on `crossed` lags of all variables."""
 
     orders: Array
     crossed: int = 0
@@ -95,7 +95,7 @@ def choose_recipe(series: Array) -> Recipe:
 
 
 def held_out_residuals(series: Array, recipe: Recipe) -> Array:
-    """Whitened innovations (time, p), each from a fit that did not see its block; NaN where a row is blank."""
+    """Whitened innovations (time, p), each from a fit that did not see its block; NaN for a blank row."""
     residuals = np.full_like(series, np.nan)
     for block, rest in _folds(series):
         model, first = fit_dynamics(rest, recipe), max(block.start - recipe.order, 0)
@@ -186,7 +186,7 @@ def _own_orders(series: Array, most: int) -> Array:
         for lags in range(most, 0, -1):
             rows = _lagged(values - np.nanmean(values), lags)
             if len(rows) >= 8 * lags:
-                triangle = np.linalg.qr(np.roll(rows, -1, axis=1), mode="r")
+                triangle = np.asarray(np.linalg.qr(np.roll(rows, -1, axis=1), mode="r"))
                 left = np.cumsum(triangle[::-1, -1] ** 2)[::-1]
                 orders[j] = np.argmin(
                     len(rows) * np.log(left + 1e-20) + np.log(len(rows)) * np.arange(lags + 1)
@@ -202,7 +202,7 @@ def _own_coefficients(values: Array, order: int) -> Array:
     cannot rule out a random walk (Dickey-Fuller), the variable is taken as one.
     """
     rows = _lagged(values, order)
-    if len(rows) <= order + 2:
+    if len(rows) <= max(order + 2, 0.3 * np.isfinite(values).sum()):
         return np.zeros(order)
     target, lags = rows[:, 0], rows[:, 1:]
     inverse = np.linalg.inv(lags.T @ lags + 1e-9 * np.eye(order))
@@ -217,7 +217,7 @@ def _own_coefficients(values: Array, order: int) -> Array:
 
 
 def _borrow_persistence(ar: Array, rows: int) -> Array:
-    """Where the variables' persistences differ no more than chance allows, raise the low ones to the usual."""
+    """Where the variables' persistences differ only by chance, raise the low ones to the usual."""
     persistence = np.einsum("kjj->j", ar)
     usual = np.median(persistence)
     chance = 1.5 * (1 - min(usual**2, 0.75)) / max(rows, 1)

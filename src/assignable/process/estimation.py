@@ -14,7 +14,14 @@ from assignable.process.health import BaselineHealth
 from assignable.process.innovations import subgroup_means
 from assignable.process.linalg import power
 from assignable.process.model import Process
-from assignable.process.screening import dither, find_ties, gauge_steps, surprising_rows, unstable_stretch
+from assignable.process.screening import (
+    dither,
+    find_ties,
+    gauge_steps,
+    robustly_standardised,
+    surprising_rows,
+    unstable_stretch,
+)
 from assignable.process.tails import wild_rows
 
 FEWEST_ROWS = 8
@@ -78,7 +85,7 @@ def row_mask(rows: Iterable[int], length: int, purpose: str) -> Array:
 def _screen(values: Array, kept: Array) -> tuple[Array, list[tuple[int, int, int]]]:
     """Outlying rows, and unstable stretches as (start, stop, variable)."""
     means = subgroup_means(values)[0]
-    series = dither((means - np.nanmean(means, axis=0)) / np.nanstd(values, axis=(0, 1)))
+    series = dither(robustly_standardised(means))
     whole, outliers = series.copy(), np.zeros(len(series), dtype=bool)
     stretches: list[tuple[int, int, int]] = []
 
@@ -104,10 +111,10 @@ def _screen(values: Array, kept: Array) -> tuple[Array, list[tuple[int, int, int
     wild = wild_rows(series)
     if values.shape[1] > 1:
         parts = np.where(np.isnan(series)[:, None], np.nan, values).reshape(-1, values.shape[2])
-        wild |= wild_rows(dither(parts / np.nanstd(parts, axis=0))).reshape(len(values), -1).any(axis=1)
+        wild |= wild_rows(dither(robustly_standardised(parts))).reshape(len(values), -1).any(axis=1)
     if set_aside(wild):
         outliers |= wild
-    series = (series - np.nanmean(series, axis=0)) / np.nanstd(series, axis=0)
+    series = (series - np.nanmean(series, axis=0)) / np.maximum(np.nanstd(series, axis=0), 1e-12)
     wild = surprising_rows(series, fit_dynamics(series, choose_recipe(series)))
     if set_aside(wild):
         outliers |= wild
@@ -137,9 +144,21 @@ def _fit(values: Array, names: tuple[str, ...]) -> Process:
         unit="rows" if size == 1 else "subgroups",
     )
     process = Process(
-        names, mean, correlation * np.outer(sigma, sigma), model.ar, model.innovation, correlation, pool,
-        steps=gauge_steps(series), subgroup=size, block=_block_length(pool), rows=rows, freedom=max(rows - 1 - recipe.order, 4), health=health,
-    )  # fmt: skip
+        names=names,
+        mean=mean,
+        covariance=correlation * np.outer(sigma, sigma),
+        ar=model.ar,
+        innovation=model.innovation,
+        within=correlation,
+        residuals=pool,
+        steps=gauge_steps(series),
+        filled=np.isfinite(means).sum(axis=0) / rows,
+        subgroup=size,
+        block=_block_length(pool),
+        rows=rows,
+        freedom=max(rows - 1 - recipe.order, 4),
+        health=health,
+    )
     return process if size == 1 else _with_subgroups(process, (values - means[:, None]) / sigma, counts)
 
 

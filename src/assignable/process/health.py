@@ -42,6 +42,11 @@ class BaselineHealth:
     def from_dict(cls, facts: dict[str, Any]) -> BaselineHealth:
         return cls(**{name: _tuples(value) for name, value in facts.items()})
 
+    @property
+    def outlier_prone(self) -> bool:
+        """In a short baseline an outlier may as well be the first sight of a heavy tail."""
+        return bool(self.outliers) and self.used < SHORT_BASELINE
+
     def notes(self) -> list[str]:
         """The findings that a user should know of, one sentence each."""
         notes = [
@@ -64,13 +69,15 @@ class BaselineHealth:
         if self.wandering:
             notes.append(
                 f"No fixed level in the baseline: {', '.join(self.wandering)}. "
-                "A sudden change there is found; a slow drift is taken as normal."
+                "A sudden change there is found; a slow drift is taken as normal. Where many variables "
+                "wander, so are shifts under about 1.5 standard deviations in the others."
             )
         if 0 < self.used < SHORT_BASELINE:
             notes.append(
-                f"The baseline is short ({self.used} {self.unit}), so the limit is widened to hold the false alarm "
-                f"rate: faults are found later, and shifts under about {5 / self.used**0.5:.1f} standard "
-                f"deviations may be missed. {SHORT_BASELINE} {self.unit} or more are better."
+                f"The baseline is short ({self.used} {self.unit}), so the limit is widened to hold the "
+                "false alarm rate: faults are found later, and shifts under about "
+                f"{4 / self.used**0.5:.1f} standard deviations may be missed. "
+                f"{SHORT_BASELINE} {self.unit} or more are better."
             )
         if self.shrinkage >= 0.3 and self.used < SHORT_BASELINE:
             notes.append("The baseline says little about correlations, so they were shrunk towards zero.")

@@ -28,7 +28,10 @@ def prediction_errors(series: Array, ar: Array) -> Array:
     errors = series[..., order:, :].copy()
     for k, weights in enumerate(ar):
         lagged, own = series[..., order - k - 1 : length - k - 1, :], np.diag(weights)
-        errors -= lagged * own if np.count_nonzero(weights) == np.count_nonzero(own) else lagged @ weights.T
+        if np.count_nonzero(weights) > np.count_nonzero(own):
+            errors -= lagged @ weights.T
+        else:
+            np.subtract(errors, lagged * own, out=errors, where=True if own.all() else own != 0)
     return errors
 
 

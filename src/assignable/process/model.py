@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,7 @@ from assignable.process.innovations import InnovationFilter, subgroup_means
 from assignable.process.linalg import power, stationary_covariance
 
 _FARTHEST = 1e12
-_ARRAYS = ("mean", "covariance", "ar", "innovation", "within", "residuals", "parts", "steps")
+_ARRAYS = ("mean", "covariance", "ar", "innovation", "within", "residuals", "parts", "steps", "filled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Process:
         residuals: shape (rows, p); whitened e from held-out blocks of the baseline. Empty means Gaussian.
         parts: shape (rows, subgroup, p); the baseline's whitened deviations from subgroup means.
         steps: each gauge's resolution, in units of sigma.
+        filled: each variable's number of values in the baseline, as a multiple of `rows`.
         block: how many consecutive residuals are resampled together, to keep what dependence they still have.
         rows, freedom: the sample sizes behind the mean and the covariance; 0 means known exactly.
         ties: columns that were constant or copied another. They are not among `names`.
@@ -49,6 +51,7 @@ class Process:
     residuals: Array
     parts: Array = field(default_factory=lambda: np.zeros((0, 0, 0)))
     steps: Array = field(default_factory=lambda: np.zeros(1))
+    filled: Array = field(default_factory=lambda: np.ones(1))
     subgroup: int = 1
     block: int = 1
     rows: int = 0
@@ -196,7 +199,7 @@ class Process:
 
     @classmethod
     def load(cls, path: str | Path) -> Process:
-        arrays = load_arrays(path)
+        arrays: dict[str, Any] = load_arrays(path)
         facts = json.loads(arrays.pop("facts").tobytes())
         facts["names"] = tuple(facts["names"])
         facts["ties"] = tuple(Tie(**tie) for tie in facts["ties"])

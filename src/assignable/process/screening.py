@@ -20,20 +20,38 @@ def find_ties(values: Array, names: Sequence[str]) -> list[Tie]:
     tolerance = 1e-12 * np.maximum(np.abs(low), np.abs(high))
     constant = high - low <= tolerance
     ties = {
-        j: Tie(names[j], None, float(low[j]), 0.0, float(2 * tolerance[j])) for j in np.flatnonzero(constant)
+        j: Tie(names[j], None, float(low[j]), 0.0, float(2 * tolerance[j]))
+        for j in np.flatnonzero(constant).tolist()
     }
     mean, sigma = np.nanmean(values, axis=0), np.where(constant, 1.0, np.nanstd(values, axis=0))
     z = np.nan_to_num((values - mean) / sigma)
     z /= np.maximum(np.linalg.norm(z, axis=0), 1e-300)
     correlation = z.T @ z
-    for source, j in zip(*np.nonzero(np.triu(np.abs(correlation) > 1 - 1e-10, 1)), strict=True):
+    for source, j in np.argwhere(np.triu(np.abs(correlation) > 1 - 1e-10, 1)).tolist():
         # Coarse gauges agree by chance on few rows; a copy must be seen at several levels.
-        if j not in ties and source not in ties and len(np.unique(z[:1000, j])) > 3:
-            slope = float(np.sign(correlation[source, j]) * sigma[j] / sigma[source])
-            ties[j] = Tie(
-                names[j], names[source], float(mean[j] - slope * mean[source]), slope, float(0.01 * sigma[j])
-            )
+        if j in ties or source in ties or len(np.unique(z[:1000, j])) <= 3:
+            continue
+        slope = float(np.sign(correlation[source, j]) * sigma[j] / sigma[source])
+        intercept, allowed = (
+            float(mean[j] - slope * mean[source]),
+            0.01 * float(robust_scale(values[:, [j]])[0]),
+        )
+        # One wild row, such as a logger's -9999 in every column, makes any two columns correlate.
+        if np.nanmax(np.abs(values[:, j] - intercept - slope * values[:, source])) <= allowed / 2:
+            ties[j] = Tie(names[j], names[source], intercept, slope, allowed)
     return [ties[j] for j in sorted(ties)]
+
+
+def robust_scale(values: Array) -> Array:
+    """Each column's standard deviation from its central values, or from all if those are equal."""
+    low, high = np.nanquantile(values, [0.16, 0.84], axis=0)
+    return np.where(high - low > 1e-12 * np.abs(high), (high - low) / 2, np.nanstd(values, axis=0))
+
+
+def robustly_standardised(values: Array) -> Array:
+    """Centred, scaled and bounded so that no wild value can swamp the rest in arithmetic."""
+    scale = np.maximum(robust_scale(values), 1e-300)
+    return np.clip((values - np.nanmedian(values, axis=0)) / scale, -1000, 1000)
 
 
 def gauge_steps(series: Array) -> Array:
@@ -78,7 +96,7 @@ def unstable_stretch(series: Array) -> tuple[int, int, int] | None:
     It must explain the variable clearly better than autocorrelation does, and be the smaller part.
     """
     best, found = 0.0, None
-    restless = np.nanmean(np.diff(series, axis=0) ** 2, axis=0) < 0.1 * np.nanvar(series, axis=0)
+    restless = np.array([_restless(column[np.isfinite(column)]) for column in series.T])
     for j, column in enumerate(series.T):
         rows = np.flatnonzero(np.isfinite(column))
         if len(rows) < 4 * _SHORTEST_STRETCH:
@@ -96,6 +114,10 @@ def unstable_stretch(series: Array) -> tuple[int, int, int] | None:
         if gain > best and abs(step) > 7 * _wander(values - step * inside):
             best, found = gain, (int(rows[start]), int(rows[stop - 1]) + 1, j)
     return found
+
+
+def _restless(values: Array) -> bool:
+    return bool(np.mean(np.diff(values) ** 2) < 0.1 * values.var())
 
 
 def _most_different(values: Array) -> tuple[int, int]:

@@ -45,7 +45,7 @@ def wild_rows(series: Array) -> Array:
     wild = np.zeros(len(series), dtype=bool)
     series = series[:, np.isfinite(series).any(axis=0)]
     centred = series - np.nanmedian(series, axis=0)
-    broad = _WILD_SHARE * 2 / (np.pi * 10 * (1 + (_CENTRES / 10) ** 2))
+    broad = max(_WILD_SHARE, 0.12 / len(series)) * 2 / (np.pi * 10 * (1 + (_CENTRES / 10) ** 2))
     density = _regular() + broad
     # Each side has its own tail, to allow for skew, if there are enough values to tell.
     for side in (centred >= 0, centred < 0) if len(series) >= 100 else (np.isfinite(centred),):
@@ -76,10 +76,10 @@ def _fit(samples: Sequence[Array], density: Array) -> list[_Fit]:
     )
     logs = np.einsum("nb,fsb->nfs", counts, np.log(density), optimize=True)
     likelihood = np.exp(logs - logs.max(axis=(1, 2), keepdims=True))
-    prior = _PRIOR
+    prior = _PRIOR[None]
     for _ in range(8):
-        posterior = likelihood * prior[:, None]
+        posterior = likelihood * prior[:, :, None]
         posterior /= posterior.sum(axis=(1, 2), keepdims=True)
         each = posterior.sum(axis=2)
-        prior = (_PRIOR + each.sum(axis=0)) / (1 + len(samples)) if len(samples) > 1 else _PRIOR
+        prior = _PRIOR + each.sum(axis=0) - each
     return [_Fit(*fit) for fit in zip(units, bins, posterior, strict=True)]

@@ -110,7 +110,7 @@ class Family:
 
 
 def default_families(rows: int, patterns: Iterable[str] | None = None, several: float = 0.25) -> list[Family]:
-    """Normal, and each pattern in any variable or several, both ways, starting in the window's first third."""
+    """Normal, and each pattern in any variable or several, both ways, from the window's first third on."""
     return [Family(NORMAL)] + [
         Family(
             name,
