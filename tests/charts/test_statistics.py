@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from assignable.charts import base
 from assignable.charts.distributions import c4, determinant_distribution, range_distribution, range_moments
 from assignable.charts.registry import CHARTS, chart_class
 from assignable.charts.sigma import ESTIMATORS, estimate_sigma
@@ -35,6 +36,18 @@ def test_runs_are_scored_alone_and_in_chunks_as_they_are_together_and_whole(kind
         assert np.hstack([head, tail])[0] == pytest.approx(whole[1])
     assert all(np.shape(following[name]) == np.shape(state[name]) for name in state)
     assert np.isfinite(whole).all()
+
+
+@pytest.mark.parametrize("kind", CHARTS)
+def test_a_long_chart_is_joined_from_chunks_without_a_seam(kind, monkeypatch):
+    chart_type = chart_class(kind)
+    data = np.random.default_rng(0).normal(size=(513, 4, 1 + chart_type.multivariate))
+    data[256, 1:] = np.nan
+    whole = chart(kind, data).to_dict()
+    monkeypatch.setattr(base, "_VALUES_PER_CHUNK", 1)
+    joined = chart(kind, data).to_dict()
+    for key in {"statistic", "center", "lower", "upper", "signals", "upper_sum"} & set(whole):
+        assert joined[key] == pytest.approx(whole[key])
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from pathlib import Path
@@ -16,6 +17,7 @@ from assignable.errors import InputError
 from assignable.process.model import Process
 
 Reads = Literal["individuals", "subgroups", "any"]
+_VALUES_PER_CHUNK = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,25 @@ class Trace:
     unit: Array | float
     sizes: Array
     parts: dict[str, Array] = field(default_factory=dict)
+
+    @classmethod
+    def join(cls, pieces: Sequence[Trace]) -> Trace:
+        """Consecutive pieces as one."""
+        if len(pieces) == 1:
+            return pieces[0]
+
+        def joined(lines: Sequence[Any]) -> Any:
+            if all(np.size(line) == 1 and line == lines[0] for line in lines):
+                return lines[0]
+            pairs = zip(lines, pieces, strict=True)
+            return np.hstack([np.broadcast_to(line, piece.statistic.shape) for line, piece in pairs])
+
+        fixed = zip(
+            *((piece.statistic, piece.center, piece.unit, piece.sizes) for piece in pieces), strict=True
+        )
+        statistic, center, unit, sizes = map(joined, fixed)
+        parts = {name: joined([piece.parts[name] for piece in pieces]) for name in pieces[0].parts}
+        return cls(statistic, center, unit, sizes, parts)
 
     @property
     def deviation(self) -> Array:
@@ -78,6 +99,14 @@ class Chart(ABC):
     @abstractmethod
     def trace(self, streams: Array, state: State | None = None) -> tuple[Trace, State]:
         """The points for streams (runs, time, subgroup, variables), following on from `state`."""
+
+    def whole_trace(self, values: Array) -> Trace:
+        """The points of one run (time, subgroup, variables), in chunks that fit the processor's cache."""
+        step, pieces, state = max(_VALUES_PER_CHUNK // values[0].size, 256), [], None
+        for start in range(0, len(values), step):
+            piece, state = self.trace(values[None, start : start + step], state)
+            pieces.append(piece)
+        return Trace.join(pieces)
 
     def score(self, streams: Array, state: State | None = None) -> tuple[Array, State]:
         trace, state = self.trace(streams, state)

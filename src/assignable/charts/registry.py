@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ CHARTS = {
 }
 
 
+@cache
 def chart_class(kind: str) -> type[Chart]:
     if kind not in CHARTS:
         raise InputError(f"There is no chart {kind!r}. Choose from: {', '.join(CHARTS)}.")

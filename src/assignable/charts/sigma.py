@@ -27,9 +27,8 @@ def _unbiased(spreads: Array, values: Array, constant: Callable[[int], float]) -
 
 
 def _moving_range(values: Array) -> Array:
-    scale = np.sqrt(np.maximum(subgroups.sizes(values), 1))
-    weights = np.sqrt(2 / (scale[1:] ** -2 + scale[:-1] ** -2))
-    return np.abs(np.diff(subgroups.means(values), axis=0)) * weights / range_moments(2)[0]
+    means, variances = subgroups.means(values), 0.5 / np.maximum(subgroups.sizes(values), 1)
+    return np.abs(means[1:] - means[:-1]) / np.sqrt(variances[1:] + variances[:-1]) / range_moments(2)[0]
 
 
 def _pooled(values: Array) -> Array:
@@ -64,9 +63,9 @@ def estimate_sigma(values: Array, estimator: str) -> float:
     if estimator not in ESTIMATORS:
         raise InputError(f"There is no sigma estimator {estimator!r}. Choose from: {', '.join(ESTIMATORS)}.")
     estimates = ESTIMATORS[estimator].estimates(values)
-    if np.isnan(estimates).all():
+    if not len(estimates := estimates[estimates == estimates]):
         raise InputError(
             f"To estimate sigma by {estimator}, the baseline needs {ESTIMATORS[estimator].needs}. "
             "Give sigma, another estimator or a longer baseline."
         )
-    return float(np.nanmean(estimates))
+    return float(estimates.mean())

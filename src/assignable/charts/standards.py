@@ -92,14 +92,14 @@ def _one_each(given: Any, names: Sequence[str], what: str) -> Array:
 
 def _sigma_standards(values: Array, names: Sequence[str], size: int, estimator: str) -> Standards:
     sigma, mean = estimate_sigma(values, estimator), float(np.nanmean(values))
-    if is_constant(mean, sigma):
+    if is_constant(mean, sigma) or not (sigma**2):
         raise InputError(
             f"{names[0]} shows no variation in the baseline ({ESTIMATORS[estimator].meaning} is 0), "
             "so it has no limits. Give sigma, another estimator or a longer baseline."
         )
-    process = Process.given(mean, sigma**2, names, size)
     rows = int(np.count_nonzero(subgroups.sizes(values)))
-    return Standards(replace(process, rows=rows, freedom=rows * size - 1), ESTIMATORS[estimator].meaning)
+    process = _estimated(names, np.array([mean]), np.array([[sigma**2]]), size, rows, rows * size - 1)
+    return Standards(process, ESTIMATORS[estimator].meaning)
 
 
 def _covariance_standards(values: Array, names: Sequence[str], size: int) -> Standards:
@@ -117,8 +117,27 @@ def _covariance_standards(values: Array, names: Sequence[str], size: int) -> Sta
     redundant = redundant_columns(values, names, found)
     aside = {column.name for column in redundant}
     kept = [j for j, name in enumerate(names) if name not in aside]
-    process = Process.given(
-        found.mean[kept], found.covariance[np.ix_(kept, kept)], [names[j] for j in kept], size
-    )
-    process = replace(process, rows=rows, freedom=found.freedom)
+    charted, covariance = [names[j] for j in kept], found.covariance[kept][:, kept]
+    process = _estimated(charted, found.mean[kept], covariance, size, rows, found.freedom)
     return Standards(process, "sample covariance" if size == 1 else "pooled within subgroups", redundant)
+
+
+def _estimated(
+    names: Sequence[str], mean: Array, covariance: Array, size: int, rows: int, freedom: int
+) -> Process:
+    """Estimates need none of the checks of `Process.given`, which take as long as a small chart does."""
+    p, sigma = len(names), np.sqrt(covariance.diagonal())
+    correlation = covariance / sigma / sigma[:, None]
+    no_lags, no_residuals = np.zeros((0, p, p)), np.zeros((0, p))
+    return Process(
+        tuple(names),
+        mean,
+        covariance,
+        no_lags,
+        correlation / size,
+        correlation,
+        no_residuals,
+        subgroup=size,
+        rows=rows,
+        freedom=freedom,
+    )

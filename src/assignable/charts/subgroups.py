@@ -12,7 +12,7 @@ from assignable.process.innovations import subgroup_means
 
 
 def sizes(values: Array) -> Array:
-    return np.count_nonzero(values == values, axis=-2)
+    return np.add.reduce(values == values, axis=-2)
 
 
 def means(values: Array) -> Array:

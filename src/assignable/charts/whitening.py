@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from assignable.arrays import Array
@@ -17,15 +19,13 @@ def whitened_means(process: Process, streams: Array) -> tuple[Array, Array]:
     count. A row with no values is NaN.
     """
     runs, time, size, p = streams.shape
-    parts, root = streams.reshape(-1, p), power(process.correlation, -0.5)
-    weights = root / process.sigma[:, None]
+    parts, (root, weights, blanks) = streams.reshape(-1, p), _whitener(process)
     # Each variable's values lie together in memory, which makes the passes over them several times faster.
     white = (weights.T @ parts.T).T
     white -= process.mean @ weights
     present = white[:, 0] == white[:, 0]
     if not present.all():
         gaps = np.flatnonzero(~present)
-        blanks = InnovationFilter(np.zeros((0, p, p)), process.correlation)
         filled, _ = blanks(process.standardise(parts[gaps])[None], blanks.start(1))
         white[gaps], present[gaps] = filled[0] @ root, ~np.isnan(parts[gaps]).all(axis=1)
     sizes = present.reshape(runs, time, size).sum(axis=2, keepdims=True)
@@ -38,3 +38,10 @@ def whitened_means(process: Process, streams: Array) -> tuple[Array, Array]:
 
 def squared_lengths(vectors: Array) -> Array:
     return np.einsum("rtj,rtj->rt", vectors, vectors)[..., None]
+
+
+@lru_cache(maxsize=4)
+def _whitener(process: Process) -> tuple[Array, Array, InnovationFilter]:
+    """For standardised values, and for values in data units; and what fills blanks."""
+    root, p = power(process.correlation, -0.5), len(process.names)
+    return root, root / process.sigma[:, None], InnovationFilter(np.zeros((0, p, p)), process.correlation)

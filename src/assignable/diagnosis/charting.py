@@ -96,7 +96,7 @@ def chart(
         monitor = chart_type(standards.process, **settings)
         if standards.redundant:
             values = values[..., np.isin(table.names, standards.process.names)]
-        trace, _ = monitor.trace(values[None])
+        trace = monitor.whole_trace(values)
     design = Design(monitor, _rules(kind, monitor, rules, wanted), limit, wanted)
     shown = len(reference) if baseline is None and estimated else 0
     source = Baseline(reference, learned, excluded, shown, int(baseline_rows or 0))
