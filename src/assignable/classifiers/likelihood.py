@@ -114,4 +114,9 @@ class LikelihoodClassifier:
         loaded.classes, loaded.votes = tuple(saved.pop("classes").tolist()), saved.pop("votes")
         two_sided = float(saved.pop("two_sided"))
         loaded.lens = Lens.of(process, Prior(patterns, **saved, two_sided=two_sided))
+        if (
+            loaded.lens.prior.reach.shape != (saved["directions"].shape[1] + 1,)
+            or len(saved["shares"]) != len(patterns) + 1
+        ):
+            raise ValueError("The prior's arrays do not agree.")
         return loaded

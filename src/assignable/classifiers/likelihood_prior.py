@@ -44,7 +44,8 @@ class Prior:
     def broad(cls, process: Process, patterns: tuple[str, ...]) -> Prior:
         p = len(process.names)
         sizes = np.array([np.sqrt(np.prod(PATTERNS[name].sizes)) for name in patterns] + [1.0])
-        shares = np.array([*[0.39 / len(patterns)] * len(patterns), 0.01, 0.6])
+        frequencies = np.array([PATTERNS[name].frequency for name in patterns])
+        shares = np.array([*(0.39 * frequencies / frequencies.sum()), 0.01, 0.6])
         reach = np.array([1.0, 0.0] if p == 1 else [*[0.75 / p] * p, 0.1, 0.15])
         nothing = np.zeros(0)
         return cls(

@@ -17,6 +17,7 @@ from assignable.classifiers.likelihood_evidence import Lens
 from assignable.diagnosis.causes import Cause, read_causes
 from assignable.diagnosis.classification import classify_windows
 from assignable.diagnosis.episodes import count_incidents
+from assignable.diagnosis.investigation import Outcome
 from assignable.diagnosis.memory import Memory
 from assignable.diagnosis.result import Result
 from assignable.diagnosis.stream import Stream
@@ -100,10 +101,10 @@ class Diagnoser:
         if np.isnan(values[-1:]).all() and np.isnan(values[baseline_rows:]).all():
             raise InputError(f"{table.source} has no measurements to diagnose: every value is blank.")
         stream = Stream(self, Memory.empty(self, baseline_rows))
-        scores, reports = stream.advance(values[baseline_rows:], table, baseline_rows)
+        scores, sightings = stream.advance(values[baseline_rows:], table, baseline_rows)
         if baseline_rows:
             scores = np.concatenate([self.score(values[:baseline_rows], None)[0], scores])
-        incidents = [report.incident for report in reports]
+        incidents = [sighting.incident for sighting in sightings]
         return Result(self, table, scores, lambda: incidents, baseline_rows=baseline_rows)
 
     def stream(self, state: Any = None) -> Stream:
@@ -180,6 +181,11 @@ class Diagnoser:
         return replace(
             self.likelihood.lens, baseline_rows=self.process.rows if self.process.rows < 300 else 0
         )
+
+    @cached_property
+    def outcomes(self) -> dict[bytes, Outcome]:
+        """Recent investigations of lasting incidents, which every further row would otherwise repeat."""
+        return {}
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

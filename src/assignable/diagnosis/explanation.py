@@ -42,7 +42,7 @@ def explain(lens: Lens, windows: Windows, onsets: Array, pattern: str | None = N
         return Explanation(shares, confidence, fault)
     shares += _further_faults(lens, windows, onsets, shares)
     if len(shares) > 1:
-        sound = np.setdiff1d(np.arange(p), [share.variable for share in shares])
+        sound = np.delete(lens.alone, [share.variable for share in shares])
         for place, share in enumerate(shares[:_MOST_REFINED]):
             if place == 0 and pattern:
                 continue
@@ -61,10 +61,10 @@ def _further_faults(lens: Lens, windows: Windows, onsets: Array, found: list[Sha
     more: list[Share] = []
     anywhen = np.full(len(onsets), onsets.max())
     for _ in range(_MOST_ROUNDS - 1):
-        rest = np.setdiff1d(lens.alone, [share.variable for share in found + more])
-        if not len(rest):
-            break
+        rest = np.delete(lens.alone, [share.variable for share in found + more])
         part = windows.of_variables(rest)
+        if not len(rest) or _plainly_sound(lens.covariance[rest[:, None], rest], part, found[0].duration):
+            break
         evidence = lens.restricted(rest).weigh(part, anywhen)
         if evidence.table.max() < _STRONG / 2:
             break
@@ -73,6 +73,19 @@ def _further_faults(lens: Lens, windows: Windows, onsets: Array, found: list[Sha
             for share in attribute(part, evidence, 0, _likeliest(evidence))
         ]
     return more
+
+
+def _plainly_sound(covariance: Array, windows: Windows, duration: int) -> bool:
+    """A quick look that saves a long one: no variable's mean, spread or largest value is unusual."""
+    if windows.inside is not None:
+        return False
+    precision = np.linalg.inv(covariance)
+    adjusted = windows.errors[0, -duration:] @ precision / np.sqrt(precision.diagonal())
+    squares = adjusted * adjusted
+    usual_spread = squares.sum(axis=0).max() < duration + 3 * np.sqrt(2 * duration) + 3
+    return bool(
+        usual_spread and squares.max() < 18 and np.abs(adjusted.sum(axis=0)).max() < 3.3 * np.sqrt(duration)
+    )
 
 
 def _own_pattern(

@@ -24,6 +24,8 @@ _LEAD_IN = 3
 _LATE_ONSET = 0.01
 _MANY_VARIABLES = 8
 
+Outcome = tuple[str, float, tuple[Finding, ...]]
+
 
 class Case(NamedTuple):
     """Rows (time, subgroup, columns) that end with the last one to consider. The rest are indices into them.
@@ -39,7 +41,7 @@ class Case(NamedTuple):
     ended: bool
 
 
-def investigate(diagnoser: Diagnoser, case: Case) -> tuple[str, float, tuple[Finding, ...]]:
+def investigate(diagnoser: Diagnoser, case: Case) -> Outcome:
     """The pattern, its confidence and the findings."""
     process = diagnoser.process
     values = case.values[..., : len(process.names)]

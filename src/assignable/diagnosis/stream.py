@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.diagnosis.causes import likely_causes
 from assignable.diagnosis.episodes import (
     GAP,
-    QUIET,
     ROWS_AFTER,
     ROWS_BEFORE,
     alarm_runs,
     rows_of_build_up,
     rows_of_fading,
 )
-from assignable.diagnosis.incident import Finding, Incident
-from assignable.diagnosis.investigation import Case, investigate
+from assignable.diagnosis.incident import Incident
 from assignable.diagnosis.memory import Episode, Memory, from_json, to_json
 from assignable.diagnosis.result import Result
-from assignable.tables.table import Table, stamp_text
+from assignable.diagnosis.sighting import Sighting
+from assignable.tables.table import Table
 
 if TYPE_CHECKING:
     from assignable.diagnosis.diagnoser import Diagnoser
@@ -42,8 +39,8 @@ class Stream:
 
     def __init__(self, diagnoser: Diagnoser, memory: Memory | None = None) -> None:
         self.diagnoser, self.memory = diagnoser, memory or Memory.empty(diagnoser)
-        self._closed: deque[Report] = deque(maxlen=MOST_REMEMBERED)
-        self._open: Report | None = None
+        self._closed: deque[Sighting] = deque(maxlen=MOST_REMEMBERED)
+        self._open: Sighting | None = None
 
     @classmethod
     def resume(cls, diagnoser: Diagnoser, state: Any, take_over: bool = False) -> Stream:
@@ -62,22 +59,22 @@ class Stream:
     @property
     def incidents(self) -> list[Incident]:
         """The last thousand since this object was made, oldest first."""
-        return [report.incident for report in (*self._closed, self._open) if report]
+        return [sighting.incident for sighting in (*self._closed, self._open) if sighting]
 
     def update(self, rows: Any) -> Result:
         """Take the next rows. The result has their scores, and the incidents open at any time during them."""
         table = self.diagnoser.read(rows)
         first_row = self.memory.rows + 1
-        scores, reports = self.advance(self.diagnoser.arrange(table.values), table)
+        scores, sightings = self.advance(self.diagnoser.arrange(table.values), table)
         return Result(
-            self.diagnoser, table, scores, lambda: [report.incident for report in reports], first_row
+            self.diagnoser, table, scores, lambda: [sighting.incident for sighting in sightings], first_row
         )
 
     def state(self) -> dict[str, Any]:
         """All that `Diagnoser.stream(state)` needs to go on, as plain JSON."""
         return to_json(self.memory, self.diagnoser)
 
-    def advance(self, values: Array, table: Table | None, offset: int = 0) -> tuple[Array, list[Report]]:
+    def advance(self, values: Array, table: Table | None, offset: int = 0) -> tuple[Array, list[Sighting]]:
         """Score arranged values, the rows of `table` from `offset` on, and follow their incidents."""
         diagnoser, before = self.diagnoser, self.memory
         scores, monitor = diagnoser.score(values, before.monitor)
@@ -91,19 +88,20 @@ class Stream:
             end = last - rows_of_fading(span.scores(max(episode.alarm, last - ROWS_BEFORE), last))
             episodes[-1] = replace(episode, last=last, end=end)
         episodes = [span.extend(episode) for episode in episodes]
-        reports = [Report(diagnoser, episode, span.rows, span.times(episode)) for episode in episodes]
-        if self._open and reports:
-            reports[0].inherit(self._open)
+        sightings = [
+            Sighting(diagnoser, episode, span.rows, span.times(episode), episode.alarm <= before.rows)
+            for episode in episodes
+        ]
         lasting = episodes[-1] if episodes and span.rows - episodes[-1].last <= GAP else None
         if episodes and not lasting:
             previous = episodes[-1].end
-        self._open = reports[-1] if lasting else None
-        self._closed.extend(reports[:-1] if lasting else reports)
+        self._open = sightings[-1] if lasting else None
+        self._closed.extend(sightings[:-1] if lasting else sightings)
         first_kept = span.rows + 1 - ROWS_BEFORE - diagnoser.process.order
         times = span.labels(first_kept, span.rows) | (self._open.times if self._open else {})
         kept = span.values(first_kept, span.rows), span.scores(first_kept, span.rows)
         self.memory = Memory(span.rows, monitor, *kept, times, previous, lasting)
-        return scores, reports
+        return scores, sightings
 
     def _begin(self, span: _Span, alarm: int, previous_end: int) -> Episode:
         earliest = max(alarm - ROWS_BEFORE, previous_end + 1, span.first)
@@ -167,48 +165,3 @@ def _join(earlier: Array, later: Array) -> Array:
     )
     joined[: len(earlier), : earlier.shape[1]], joined[len(earlier) :, : later.shape[1]] = earlier, later
     return joined
-
-
-@dataclass(eq=False)
-class Report:
-    """An episode as it stood after `rows` rows. It is investigated only when someone asks."""
-
-    diagnoser: Diagnoser
-    episode: Episode
-    rows: int
-    times: dict[int, Any]
-    outcome: tuple[str, float, tuple[Finding, ...]] | None = field(default=None, init=False)
-
-    @property
-    def _extent(self) -> tuple[int, bool]:
-        """The last row to consider, and whether the incident ended there."""
-        episode = self.episode
-        ended = self.rows - episode.last >= QUIET and episode.end <= episode.alarm + ROWS_AFTER
-        # The end is known only to a row or two, and one recovered row would spoil a large fault's fit.
-        sure_end = episode.end - 2 * (episode.end - episode.alarm >= 6)
-        return (sure_end if ended else min(self.rows, episode.alarm + ROWS_AFTER)), ended
-
-    def inherit(self, earlier: Report) -> None:
-        if earlier._extent == self._extent:
-            self.outcome = earlier.outcome
-
-    @cached_property
-    def incident(self) -> Incident:
-        episode, (last, ended) = self.episode, self._extent
-        if self.outcome is None:
-            places = (row - episode.first for row in (episode.earliest, episode.likely, episode.alarm))
-            earliest, likely, alarm = places
-            case = Case(
-                episode.values[: last + 1 - episode.first], episode.first, earliest, likely, alarm, ended
-            )
-            self.outcome = investigate(self.diagnoser, case)
-        pattern, confidence, findings = self.outcome
-        onset = min(episode.alarm, *(finding.onset_row for finding in findings))
-        end = episode.end if self.rows - episode.last >= QUIET else None
-        onset_time, alarm_time, end_time = (
-            stamp_text(self.times.get(row or 0)) for row in (onset, episode.alarm, end)
-        )
-        causes = likely_causes(self.diagnoser.causes, pattern, findings)
-        return Incident(
-            onset, episode.alarm, end, onset_time, alarm_time, end_time, pattern, confidence, causes, findings
-        )

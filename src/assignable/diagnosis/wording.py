@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from assignable.diagnosis.incident import Finding, Incident
@@ -65,10 +66,22 @@ def describe_incident(incident: Incident) -> str:
 
 
 def describe_finding(finding: Finding) -> str:
-    size = f"{finding.size_in_units:.3g}" + ("" if finding.size is None else f" ({finding.size:.2g} sigma)")
+    size = figure(finding.size_in_units) + ("" if finding.size is None else f" ({finding.size:.2g} sigma)")
     phrase = _PHRASES.get(finding.pattern, "shows a {pattern} of {size}, {direction}")
     return f"{finding.name} {phrase.format_map(vars(finding) | {'size': size})}"
 
 
 def _place(row: int, time: str | None) -> str:
     return f"row {row:,}" + (f" ({time})" if time and time != str(row) else "")
+
+
+def figure(value: float, precision: float | None = None) -> str:
+    """Three significant digits, or as many as show differences of a hundredth of `precision`.
+
+    >>> figure(0.00031416), figure(7.941712, precision=0.0004), figure(12345.6)
+    ('0.000314', '7.941712', '12,346')
+    """
+    scale = abs(precision or value)
+    if not (1e-7 <= scale < 1e12 and abs(value) < 1e12):
+        return f"{value:.{6 if precision else 3}g}"
+    return f"{value:,.{max(2 - math.floor(math.log10(scale)), 0)}f}"

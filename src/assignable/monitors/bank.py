@@ -94,4 +94,18 @@ class Bank:
 
     @classmethod
     def load(cls, folder: Path, process: Process) -> Self:
-        return cls(process, Design(**load_arrays(folder / "bank.npz")))
+        design, p = Design(**load_arrays(folder / "bank.npz")), len(process.names)
+        count = p + (p > 1)
+        shapes = (
+            (p, count),
+            (p, p),
+            (p, count),
+            (k.TABLE_ROWS, count),
+            (k.TABLE_ROWS, p),
+            (count, k.WAVES),
+            (k.WEIGHTS,),
+        )
+        # The compiled loop does not check its bounds.
+        if tuple(array.shape for array in design) != shapes:
+            raise ValueError("The bank's arrays do not fit the process.")
+        return cls(process, design)

@@ -74,7 +74,9 @@ def choose_recipe(series: Array) -> Recipe:
     candidates = [Recipe(none)]
     if own.any():
         candidates.append(Recipe(own))
-    if lags and not own.all():
+    # Weak dependence that no variable shows by itself; only the positive kind causes false alarms.
+    centred = series - np.nanmean(series, axis=0)
+    if lags and not own.all() and np.nansum(centred[1:] * centred[:-1]) > 0:
         candidates.append(Recipe(np.maximum(own, 1)))
     if 1 < p <= _MOST_CROSSED_VARIABLES and np.isfinite(series).all(axis=1).sum() > max(100, 3 * p):
         candidates += [Recipe(own, crossed, ridge) for crossed in (1, 2) for ridge in (1, 0.1, 0.01)]

@@ -25,6 +25,7 @@ class Pattern:
         shape: (s, angle) -> the departure at size 1, where angle = 2 pi s / period + phase.
         sizes: the range that training draws from, in standard deviations.
         detectors: the terms of the likelihood bank that answer to it.
+        frequency: how common it is in practice, against the others.
     """
 
     kind: Literal["shape", "switch", "scale"]
@@ -32,6 +33,7 @@ class Pattern:
     sizes: tuple[float, float]
     detectors: tuple[str, ...]
     periodic: bool = False
+    frequency: float = 1.0
 
 
 def _level(s: Array, angle: Array) -> Array:
@@ -39,7 +41,7 @@ def _level(s: Array, angle: Array) -> Array:
 
 
 PATTERNS = {
-    "shift": Pattern("shape", _level, (1.0, 3.0), ("level", "spike")),
+    "shift": Pattern("shape", _level, (1.0, 3.0), ("level", "spike"), frequency=2.5),
     "trend": Pattern("shape", lambda s, angle: 1.0 * s, (0.08, 0.25), ("level",)),
     "cycle": Pattern("shape", lambda s, angle: np.sin(angle), (1.5, 3.0), ("wave",), periodic=True),
     "mixture": Pattern("switch", _level, (2.0, 4.0), ("level", "spread")),
