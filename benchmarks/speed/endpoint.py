@@ -17,7 +17,7 @@ from assignable_serving.settings import JSON_LIMIT, TOKEN, UPLOAD_LIMIT
 
 from assignable.environment import configure
 from benchmarks.speed.command import ASSIGNABLE
-from benchmarks.speed.measure import Work, medians
+from benchmarks.speed.measure import Work, medians, timed
 from benchmarks.speed.tables import Sheet, duration, megabytes
 from benchmarks.speed.workload import TARGET, WINDOW, Workload, frame, measurements
 
@@ -65,8 +65,9 @@ def run(workload: Workload) -> Iterator[Sheet]:
                     sheet.add(name, rows, variables, duration(ours), f"{ours / peer:.2f}", memory)
                     if variables == TARGET[1] and "classify" not in name:
                         sheet.ratio(f"{name}, {rows} x 10 / empty endpoint", ours, peer, "at most", 2)
+                server.post("/report", workload.csv(100, variables).read_bytes())  # Loads the file reader.
                 for name, rows, request in _large_requests(server, variables, workload):
-                    [ours] = medians(request, least=1, seconds=0)
+                    ours, _ = timed(request)
                     sheet.add(name, rows, variables, duration(ours), "", megabytes(server.worker_bytes()))
     yield sheet
 

@@ -1,12 +1,11 @@
 """`fit`, with the calibration of its limit."""
 
-import time
 from collections.abc import Iterator
 from functools import partial
 
 import assignable
 from assignable.compiled import compile_from_now_on
-from benchmarks.speed.measure import Work
+from benchmarks.speed.measure import Work, timed
 from benchmarks.speed.tables import Sheet, Target, duration
 from benchmarks.speed.workload import BASELINE_ROWS, VARIABLES, Workload
 
@@ -34,9 +33,7 @@ def run(workload: Workload) -> Iterator[Sheet]:
 
 
 def _add(sheet: Sheet, baseline: str, fit: Work, target: float | None) -> None:
-    start = time.perf_counter()
-    fit()
-    seconds = time.perf_counter() - start
+    seconds, _ = timed(fit)
     sheet.add(baseline, duration(seconds))
     if target:
         sheet.targets.append(Target(f"fit, {baseline}: seconds", seconds, "at most", target))

@@ -1,56 +1,50 @@
-"""One streamed row and one classified window, beside Keras on the two-channel network of Cheng et al."""
+"""One streamed row and one classified window, beside Keras `predict_on_batch` on the MCDCNN."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
 
-import numpy as np
-
-from assignable.classifiers.cnn import Mcdcnn, McdcnnSettings
 from assignable.compiled import compile_from_now_on
 from assignable.environment import configure
 from benchmarks.speed.measure import Work, medians
 from benchmarks.speed.tables import Sheet, duration
-from benchmarks.speed.workload import WINDOW, Workload, measurements, process
+from benchmarks.speed.workload import WINDOW, Workload, measurements
 
-# The paper's process has two variables.
+# The network was made for a process of two variables; the other targets are stated for ten.
 TARGETED = (2, 10)
 
 
 def run(workload: Workload) -> Iterator[Sheet]:
-    sheet = Sheet("Latency", ("call", "variables", "ours", "Keras predict_on_batch", "times as fast"))
     compile_from_now_on()
-    keras = _keras_window()
+    keras, tuned = _keras(threads=0), _keras(threads=1)
+    peers = f"times as fast as Keras ({duration(keras)})", f"as Keras on one thread ({duration(tuned)})"
+    sheet = Sheet("Latency", ("call", "variables", "time", *peers))
     for variables in sorted({*TARGETED, *(width for _, width in workload.sizes((100,)))}):
-        model = workload.model(variables)
+        window = measurements(WINDOW, variables, fault=True)[None]
         calls: dict[str, Work] = {
             "streamed row": _streaming(workload, variables, fault=False),
-            "streamed row, in a fault": _streaming(workload, variables, fault=True),
-            "classified window": partial(model.classify, measurements(WINDOW, variables, fault=True)[None]),
+            "streamed row in a lasting fault": _streaming(workload, variables, fault=True),
+            "classified window": partial(workload.model(variables).classify, window),
         }
         for name, call in calls.items():
-            # Each in a loop of its own, as a user's would be: TensorFlow empties the processor's caches.
-            [ours], [peer] = medians(call, least=50), medians(keras, least=50)
-            sheet.add(name, variables, duration(ours), duration(peer), f"{peer / ours:.1f}")
+            [ours] = medians(call, least=100)
+            sheet.add(name, variables, duration(ours), f"{keras / ours:.1f}", f"{tuned / ours:.1f}")
             if variables in TARGETED:
-                sheet.ratio(f"Keras / one {name}, {variables} variables", peer, ours, "at least", 20)
+                sheet.ratio(f"Keras / one {name}, {variables} variables", keras, ours, "at least", 20)
     yield sheet
 
 
 def _streaming(workload: Workload, variables: int, fault: bool) -> Work:
+    """Asks for the incidents too, since they are worked out only on demand."""
     values = measurements(6000, variables, fault)[3000:]
     live, rows = workload.model(variables).stream(), cycle(values[:, None])
     live.update(values[:200])
-    return lambda: live.update(next(rows))
+    return lambda: live.update(next(rows)).incidents
 
 
-def _keras_window() -> Work:
-    """The product's own MCDCNN, untrained: the weights do not change the time."""
+def _keras(threads: int) -> float:
     configure()
-    from assignable.classifiers.keras_training import keras
-
-    network = Mcdcnn(process(2), McdcnnSettings())
-    network.classes = ("normal", "shift", "trend", "cycle", "mixture")
-    batch = [np.zeros((1, WINDOW, 1), np.float32), np.zeros((1, WINDOW, WINDOW, 1), np.float32)]
-    inputs = [keras.Input(values.shape[1:]) for values in batch]
-    return partial(keras.Model(inputs, network._layers(keras, inputs)).predict_on_batch, batch)
+    command = [sys.executable, "-m", "benchmarks.speed.keras_peer", str(threads)]
+    return float(subprocess.run(command, check=True, capture_output=True).stdout)

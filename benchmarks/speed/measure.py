@@ -9,7 +9,9 @@ import tracemalloc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
+T = TypeVar("T")
 Work = Callable[[], object]
 
 # A child counts the memory of the process that forked it as its own, so a small process starts the command.
@@ -28,6 +30,12 @@ class Cost:
     peak_bytes: int
 
 
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    start = time.perf_counter()
+    outcome = work()
+    return time.perf_counter() - start, outcome
+
+
 def medians(*works: Work, seconds: float = 0.2, least: int = 3) -> list[float]:
     """The median time of each piece of work, after a call to warm it up.
 
@@ -39,9 +47,7 @@ def medians(*works: Work, seconds: float = 0.2, least: int = 3) -> list[float]:
     deadline = time.perf_counter() + seconds
     while len(times[0]) < least or time.perf_counter() < deadline:
         for work, taken in zip(works, times, strict=True):
-            start = time.perf_counter()
-            work()
-            taken.append(time.perf_counter() - start)
+            taken.append(timed(work)[0])
     return [statistics.median(taken) for taken in times]
 
 

@@ -19,6 +19,11 @@ def test_an_incidents_plot_holds_the_measurements_and_a_fit_that_follows_them(we
     assert np.abs(fit.values - measured[fit.rows - 1]).mean() < sigma
 
 
+def test_t2_is_the_textbook_charts(wear_result):
+    chart = assignable.chart("t2", wear_result.table, baseline_rows=24)
+    np.testing.assert_allclose(Figures(wear_result).t2().data.values, chart.statistic, rtol=1e-5)
+
+
 def test_t2_is_hotellings_and_a_blank_row_is_a_gap():
     model = assignable.Diagnoser.for_process(assignable.Process.given([10, 0], [[4, 1], [1, 1]]), arl0=20)
     result = model.diagnose(np.array([[10, 0], [12, 1], [np.nan, np.nan], [12, -1]]))

@@ -92,7 +92,7 @@ def test_classify_answers_as_the_library_does(client, champion, wear):
         ("/diagnose", '{"rows": [{"ID1": "broken", "ID2": 7.9}]}', "ID1"),
         ("/diagnose", '{"rows": [{"ID1": true, "ID2": 7.9}]}', "ID1"),
         ("/diagnose", '{"rows": [{"ID1": [7.9], "ID2": 7.9}]}', "rows #1, ID1"),
-        ("/diagnose", '{"rows": [{"ID1": null, "ID2": null}]}', "no value"),
+        ("/diagnose", '{"rows": [{"ID1": null, "ID2": null}]}', "every value is blank"),
         ("/diagnose", '{"rows": [[7.9, 7.9]]}', "rows #1: Input should be an object"),
         ("/diagnose", '{"rows": []}', "at least 1"),
         ("/diagnose", '{"rows": "examples/tool_wear.csv"}', "array"),

@@ -85,8 +85,6 @@ def variables(result: Result, extremes: Array) -> list[tuple[str, ...]]:
 def settings(result: Result) -> list[tuple[str, str]]:
     diagnoser = result.diagnoser
     model, evidence = diagnoser.describe(), diagnoser.calibration
-    shrinkage = diagnoser.process.health.shrinkage
-    shrunk = f", with correlations shrunk by {100 * shrinkage:.2g}%" if shrinkage else ""
     confirmed = f"{evidence.runs:,} fresh simulated runs gave ARL0 {evidence.measured:,.0f}"
     confirmed += f" ± {evidence.standard_error:,.0f}"
     return [
@@ -100,7 +98,7 @@ def settings(result: Result) -> list[tuple[str, str]]:
             f"{figure(evidence.limit)} on the score; {confirmed}",
         ),
         ("Sigma estimator", model["sigma_estimator"]),
-        ("T²", f"from the covariance that the model implies{shrunk}; it has no limit here"),
+        ("T²", "from the baseline's covariance (shrunk under ten rows a variable); it has no limit here"),
         ("Subgroup size", str(model["subgroup"]) if model["subgroup"] > 1 else "1 (individual measurements)"),
         ("Rules", "a score above the limit is an alarm; no run rules"),
         ("Patterns looked for", ", ".join(model["patterns"])),

@@ -134,18 +134,25 @@ class Figures:
 
     @cached_property
     def _t2(self) -> Array:
-        """In pieces, so that no copy of a large table is made."""
-        values = self.result.table.values
-        step = max(_CHUNK_VALUES // values[0].size, 1)
-        pieces = (
-            values[None, start : start + step, :, self._columns] for start in range(0, len(values), step)
-        )
-        return np.concatenate(
-            [
-                np.where(np.isnan(piece).all(axis=(2, 3)), np.nan, T2()(self.process, piece)[..., 0])[0]
-                for piece in pieces
-            ]
-        )
+        """Rows are taken as independent: the model lets a wandering variable go anywhere, and its T² would
+        show nothing of it. Worked out in pieces, so that a large table is not copied."""
+        process, values = self.process, self.result.table.values
+        covariance = process.correlation * np.outer(self._spread_of_means, self._spread_of_means)
+        independent = replace(process, ar=process.ar[:0], innovation=covariance)
+        t2, step = np.empty(len(values)), max(_CHUNK_VALUES // values[0].size, 1)
+        for start in range(0, len(values), step):
+            piece = values[start : start + step, :, self._columns]
+            blank = np.isnan(piece).all(axis=(1, 2))
+            t2[start : start + step] = np.where(blank, np.nan, T2()(independent, piece[None])[0, :, 0])
+        return t2
+
+    @cached_property
+    def _spread_of_means(self) -> Array:
+        """The standard deviation of each variable's subgroup means, in units of its sigma."""
+        ones = np.ones(len(self.process.names))
+        if self.process.subgroup == 1:
+            return ones
+        return np.minimum(np.sqrt(np.diag(self.process.stationary)[: len(ones)]), ones)
 
     def _slice(self, first: int, last: int) -> slice:
         return slice(max(first - self.first, 0), max(last - self.first + 1, 0))
@@ -173,8 +180,7 @@ class Figures:
             )
             return None if level is None else (level, level, level)
         j = process.names.index(name)
-        of_means = process.subgroup > 1 and not parts
-        reach = 3 * process.sigma[j] * (min(np.sqrt(process.stationary[j, j]), 1) if of_means else 1)
+        reach = 3 * process.sigma[j] * (1 if parts else self._spread_of_means[j])
         return process.mean[j] - reach, process.mean[j], process.mean[j] + reach
 
     def _fitted_until(self, incident: Incident) -> int:
