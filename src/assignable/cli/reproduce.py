@@ -37,13 +37,14 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    from assignable.environment import configure
+    from assignable.environment import STATE, configure
     from assignable.papers.plan import plan_jobs
     from assignable.report.paper_tables import LEGEND, grids
 
     jobs = plan_jobs(args.paper, args.quick, args.repeats, tuple(args.tables))
     folder = args.out / (f"{args.paper}-quick" if args.quick else args.paper)
-    folder.mkdir(parents=True, exist_ok=True)
+    for needed in (folder, args.out / STATE):
+        needed.mkdir(parents=True, exist_ok=True)
     configure(args.out)
     from assignable_flows.reproduce import reproduce
 
