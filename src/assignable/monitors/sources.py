@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.classifiers.likelihood import LikelihoodClassifier
-from assignable.classifiers.likelihood_evidence import Windows
+from assignable.classifiers.likelihood_evidence import Lens, Windows
+from assignable.classifiers.likelihood_prior import Prior
 from assignable.classifiers.probability import log_softmax
+from assignable.process.model import Process
+
+_BATCH = 512
 
 
 def source_label(signs: Sequence[float] | Array) -> str:
@@ -17,18 +21,19 @@ def source_label(signs: Sequence[float] | Array) -> str:
     return "".join("0+-"[int(np.sign(sign))] for sign in signs)
 
 
-def likeliest_sources(likelihood: LikelihoodClassifier, windows: Array) -> tuple[Array, Array]:
+def likeliest_sources(process: Process, windows: Array) -> tuple[Array, Array]:
     """For windows that end in a shift of one variable or of all: which, and the probability of that.
 
-    Beforehand, every source is as likely as any other.
+    Beforehand, every source is as likely as any other, and so is every onset.
     """
-    lens, rows = likelihood.lens, windows.shape[1]
-    directions = lens.prior.directions.T
-    evidence = lens.weigh(Windows.of(likelihood.process, windows), np.full(rows, 1 / rows))
-    logs = evidence.table[:, : len(directions), lens.prior.patterns.index("shift")]
-    chances = np.exp(log_softmax(logs - np.log(lens.prior.reach[:-1])))
-    best, each = chances.argmax(axis=1), np.arange(len(windows))
-    # The shift's templates come first, one for each onset.
-    sizes = evidence.amplitude[each, best, evidence.detail["shift"][each, best].argmax(axis=1)]
-    labels = np.array([[source_label(sign * direction) for sign in (1, -1)] for direction in directions])
-    return labels[best, (sizes < 0).astype(int)], chances[each, best]
+    directions, rows = process.directions.T, windows.shape[1]
+    evenly = np.append(np.full(len(directions), 1 / len(directions)), 0.0)
+    lens = Lens.of(process, replace(Prior.broad(process, ("shift",)), reach=evenly))
+    labels = [[source_label(sign * direction) for sign in (1, -1)] for direction in directions]
+    sources, chances = [], []
+    for start in range(0, len(windows), _BATCH):
+        evidence = lens.weigh(Windows.of(process, windows[start : start + _BATCH]), np.full(rows, 1 / rows))
+        chances.append(np.exp(log_softmax(evidence.table[:, :-1, 0]).max(axis=1)))
+        fits = (evidence.best(window, "shift") for window in range(len(evidence.table)))
+        sources += [labels[fit.channel][int(fit.sign < 0)] for fit in fits]
+    return np.array(sources), np.concatenate(chances)

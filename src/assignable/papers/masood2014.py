@@ -13,7 +13,6 @@ from assignable.charts.base import Chart
 from assignable.charts.hotelling import Hotelling
 from assignable.charts.mcusum import Mcusum
 from assignable.charts.mewma import Mewma
-from assignable.classifiers.likelihood import LikelihoodClassifier, LikelihoodSettings
 from assignable.diagnosis.fitting import fit
 from assignable.evaluation.run_length import first_alarms
 from assignable.monitors.bank import Bank
@@ -105,7 +104,7 @@ def measure_rival(method: str, correlation: float, effort: Effort, repeat: int) 
     alarms, details = _alarms(scheme, effort), {}
     values = {"arl1": alarms.delays}
     if method == PRODUCT:
-        name = partial(likeliest_sources, LikelihoodClassifier(of, LikelihoodSettings(("shift",))))
+        name = partial(likeliest_sources, of)
         sureness = Verdicts.after(_alarms(scheme, effort, VALIDATION), name, _LIKELIHOOD_ROWS).sureness_for(
             WANTED_ACCURACY
         )
