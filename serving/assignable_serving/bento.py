@@ -12,6 +12,7 @@ import assignable
 from assignable.environment import configure
 from assignable_serving import settings
 
+_DESCRIPTION = f"An Assignable diagnoser. Set {settings.TOKEN} to serve other machines, and see /docs."
 _ONLY_FOR_TRAINING = {
     *("dvc", "mlflow", "prefect", "prefect-dask", "uv"),
     *("keras", "onnx", "tensorflow", "tensorflow-cpu", "tf2onnx"),
@@ -45,6 +46,7 @@ def build_bento(model_path: str | Path, name: str = "assignable-diagnoser") -> s
                 version=version,
                 build_ctx=folder,
                 envs=[BentoEnvSchema("BENTOML_DO_NOT_TRACK", "true")],
+                description=_DESCRIPTION,
                 labels={"model": fingerprint},
                 python={"requirements_txt": "requirements.txt", "lock_packages": False},
             )

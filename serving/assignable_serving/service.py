@@ -12,6 +12,7 @@ from typing import Any
 import anyio
 import bentoml
 import orjson
+from bentoml._internal.utils.analytics.usage_stats import do_not_track
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -36,6 +37,8 @@ PATHS = ("/diagnose", "/monitor", "/classify", "/report", "/model", "/metrics", 
 LONG_JOBS_AT_ONCE = 2
 
 configure()
+# `bentoml serve` has looked at the telemetry setting before it imports this module, and would not look again.
+do_not_track.cache_clear()
 site = Starlette(routes=pages.routes())
 
 

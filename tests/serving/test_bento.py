@@ -60,3 +60,16 @@ def test_plain_bentoml_serve_gives_the_commands_incidents_to_this_machine_only(s
     assert answer["incidents"] == json.loads(capsys.readouterr().out)["incidents"] != []
     assert "Out of control" in report.text
     assert (addresses, forwarded.status_code) == ({"127.0.0.1"}, 403)
+
+
+def test_loading_the_service_turns_off_telemetry_that_bentoml_had_on(tmp_path):
+    script = (
+        "from bentoml._internal.utils.analytics.usage_stats import do_not_track as off\n"
+        "before = off()\n"
+        "import assignable_serving.service\n"
+        "print(before, off())"
+    )
+    environment = {name: value for name, value in os.environ.items() if "DO_NOT_TRACK" not in name}
+    environment["BENTOML_HOME"] = str(tmp_path)
+    run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert run.stdout.split() == ["False", "True"]

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 import assignable
 from assignable.arrays import Array
-from assignable.diagnosis import wording
 from assignable.diagnosis.result import Result
+from assignable.diagnosis.wording import figure, verdict
 from assignable.tables.names import counted, listed
 
 if TYPE_CHECKING:
@@ -19,21 +18,9 @@ if TYPE_CHECKING:
 _SIZE_MEANS = {"trend": " a row", "cycle": " either way", "systematic": " either way", "variance": " (new σ)"}
 
 
-def figure(value: float, precision: float | None = None) -> str:
-    """Three significant digits, or as many as show differences of a hundredth of `precision`.
-
-    >>> figure(0.00031416), figure(7.941712, precision=0.0004), figure(12345.6)
-    ('0.000314', '7.941712', '12,346')
-    """
-    scale = abs(precision or value)
-    if not (1e-7 <= scale < 1e12 and abs(value) < 1e12):
-        return f"{value:.{6 if precision else 3}g}"
-    return f"{value:,.{max(2 - math.floor(math.log10(scale)), 0)}f}"
-
-
 def headline(result: Result) -> tuple[str, str]:
     """The verdict, as its first words and the rest."""
-    first, _, rest = wording.verdict(result).partition(": ")
+    first, _, rest = verdict(result).partition(": ")
     return first, rest[:1].upper() + rest[1:]
 
 

@@ -57,7 +57,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(count="{:,}".format, figure=facts.figure)
+    environment.filters.update(count="{:,}".format, figure=wording.figure)
     environment.globals.update(
         COLOURS=COLOURS, MOST=MOST, Frame=Frame, shades=shades, facts=facts, wording=wording
     )

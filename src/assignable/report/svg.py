@@ -70,9 +70,12 @@ class Frame:
         if knee is None:
             values = round_numbers(self.low, self.high, most=6)
         else:
-            first = math.ceil(math.log10(knee) - 0.3)
-            last = math.floor(math.log10(knee) + self.high - 1)
-            values = [0.0, *(10.0**power for power in range(first, last + 1, 1 + abs(last - first) // 4))]
+            first, last = math.floor(math.log10(knee)), math.floor(math.log10(knee) + self.high - 1)
+            powers = range(first, last + 1, 1 + abs(last - first) // 4)
+            rounds = (
+                factor * 10.0**power for power in powers for factor in ((1, 3) if self.high < 3 else (1,))
+            )
+            values = [0.0, *(value for value in rounds if value >= knee / 2)]
             values = [value for value in values if self.low <= squeeze(np.array(value), knee) <= self.high]
         return [(float(self.y(value)), label) for value, label in zip(values, _labels(values), strict=True)]
 
