@@ -60,6 +60,7 @@ stages:
     params: [name]
     outs:
       - models: {persist: true}
+      - build/registered.json: {cache: false, persist: true}
 
   track:
     desc: Log the comparison to MLflow

@@ -7,7 +7,7 @@ data:
   folder: examples    # DVC versions this folder; every file named below lies in it
   baseline: tool_wear.csv   # measurements taken while the process ran well
   baseline_rows: 24   # only the first rows are the baseline, and the rest is diagnosed; null for all
-  measurements: null  # another file to diagnose
+  measurements: null  # the file to diagnose; null for the newest incoming one, else the rest of the baseline's
   layout: {}          # what the reader cannot work out, such as {columns: [a, b], time: t, subgroup: lot}
   keep: []            # baseline rows to use even if they look like outliers
   exclude: []         # baseline rows never to use

@@ -13,6 +13,7 @@ from prefect import flow, tags, task
 from prefect.cache_policies import NO_CACHE
 
 from assignable.pipeline.graph import Plan, reproduce
+from assignable.pipeline.tether import lifeline
 from assignable.pipeline.timing import StageTime
 from assignable.pipeline.workspace import Workspace
 from assignable_flows.server import task_runner, usable_cores
@@ -38,9 +39,11 @@ def run_stages(workspace: Workspace, plan: Plan, line: Path, progress: Progress)
     @flow(name=f"{workspace.params.name}-pipeline", task_runner=task_runner(execution.dask, workers))
     def pipeline() -> list[StageTime]:
         def submit(name: str, after: list[Any]) -> Any:
-            return stage.submit(name, workspace.root, line, settings, wait_for=after)
+            return stage.submit(name, workspace.root, line, settings, wait_for=after, return_state=False)
 
-        return _walk(plan, workers, submit, progress)
+        # Held inside the flow: after Ctrl+C, Prefect would otherwise wait for the running stages to finish.
+        with lifeline(line):
+            return _walk(plan, workers, submit, progress)
 
     with tags(line.name):
         return pipeline()
@@ -73,7 +76,13 @@ def _walk(
         name = finished.get()
         running -= 1
         graph.done(name)
-        if (time := futures[name].result()) is not None:
+        try:
+            time = futures[name].result()
+        except Exception:
+            for _ in range(running):
+                finished.get()  # The other stages' work is kept for the next run.
+            raise
+        if time is not None:
             times[name] = time
         progress(name, "unchanged" if time is None else f"{time.end - time.start:.1f} s")
     return list(times.values())

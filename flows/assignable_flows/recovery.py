@@ -10,18 +10,19 @@ from pathlib import Path
 
 from assignable.arrays import atomic_write
 from assignable.pipeline.graph import is_readable
-from assignable.pipeline.tether import lifeline
 from assignable.pipeline.workspace import RUN, Workspace
 
 
 @contextmanager
 def live_run(workspace: Workspace) -> Iterator[Path]:
-    """The lifeline of this run's processes. Unless the block ends well, its file stays to mark the run."""
+    """The file for this run's lifeline. Unless the block ends well, it stays and marks the run as dead."""
     if (lock := workspace.root / "dvc.lock").exists():
         with atomic_write(workspace.state / "dvc.lock.before") as scratch:
             shutil.copyfile(lock, scratch)
-    with lifeline(workspace.state / "runs" / f"run-{uuid.uuid4().hex[:12]}") as line:
-        yield line
+    line = workspace.state / "runs" / f"run-{uuid.uuid4().hex[:12]}"
+    line.parent.mkdir(exist_ok=True)
+    line.touch()
+    yield line
     line.unlink()
 
 

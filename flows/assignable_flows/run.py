@@ -47,12 +47,12 @@ def run_workspace(
 
 def _get_ready(workspace: Workspace, plan: graph.Plan) -> None:
     """While Prefect starts: find a bad file or an absent MLflow server before DVC has removed anything."""
-    from assignable.pipeline.inputs import check_inputs
-
     if "baseline" in plan.stale or "calibrate" in plan.stale:
+        from assignable.pipeline.inputs import check_inputs
+
         check_inputs(workspace)
+    if workspace.store != "workspace":
+        from assignable.pipeline.tracking import Tracker
 
-    from assignable.pipeline.tracking import Tracker
-
-    Tracker(workspace.params.name)
+        Tracker(workspace.params.name)
     import assignable_flows.pipeline  # noqa: F401

@@ -135,7 +135,7 @@ def test_the_compose_arrangement_as_plain_processes(copied, tmp_path, examples):
         )
     )
     image["PREFECT_HOME"] = str(tmp_path / "prefect-home")
-    copied.set({"classifiers.svc": {"c": 2}, "monitor.arl0": 300})
+    copied.set({"monitor.arl0": 300})
     with ExitStack() as stack:
         ask = stack.enter_context(postgres(copied, ports["5432"]))
 

@@ -49,4 +49,9 @@ def test_init_and_run_from_a_git_url_and_from_a_wheel(site_at, tmp_path, example
         "--baseline", examples / "loading_error.csv", "--baseline-rows", 24, classifiers={"likelihood": {}}
     )
     site.run()
-    assert 39 <= site.read("reports/diagnosis/incidents.json")["incidents"][0]["alarm_row"] <= 42
+    first = site.read("reports/diagnosis/incidents.json")["incidents"][0]
+    assert 39 <= first["alarm_row"] <= 42
+    assert {variable["name"]: variable["direction"] for variable in first["variables"]} == {
+        "ID1": "up",
+        "ID2": "up",
+    }

@@ -55,4 +55,4 @@ def test_confirmed_incidents_join_simulated_windows_of_a_given_process(site_at, 
         (run,) = mlflow.search_runs(
             None, "attributes.run_name = 'signed_cnn'", search_all_experiments=True
         ).run_id
-        assert len(mlflow.MlflowClient().get_metric_history(run, "epoch_validation_loss")) == 6
+        assert len(mlflow.MlflowClient().get_metric_history(run, "epoch_val_loss")) == 6

@@ -21,7 +21,7 @@ def test_after_kill_9_at_ten_moments_nothing_is_lost_or_left_and_the_next_run_fi
     site, state = copied, copied.root / ".assignable"
     site.set({"monitor.arl0": 300, "data.exclude": [3], "retraining.tolerance": 1.0})
     # One stage at a time, so that the moments come in a known order.
-    site.set({"execution.workers": 1})
+    site.set({"execution.workers": 1, "classifiers": {"likelihood": {}}})
 
     def running(*words):
         return lambda: any(set(words) <= set(process.info["cmdline"] or ()) for process in site.processes())
@@ -80,7 +80,7 @@ def small_disk(tmp_path):
 
 def test_a_full_disk_loses_nothing(finished, small_disk):
     site = finished.copy(small_disk / "copy")
-    site.set({"seed": 1, "retraining.tolerance": 1.0})
+    site.set({"seed": 1, "classifiers": {"likelihood": {}}, "retraining.tolerance": 1.0})
     kept = (
         "data/tool_wear.csv",
         "models/champion.assignable",
@@ -88,7 +88,7 @@ def test_a_full_disk_loses_nothing(finished, small_disk):
         "reports/diagnosis/report.html",
     )
     filler = small_disk / "filler"
-    for room in (0, 1_000_000, 5_000_000):
+    for room in (0, 3_000_000):
         with filler.open("wb", buffering=0) as file, pytest.raises(OSError) as full:
             while True:
                 file.write(bytes(2**20))

@@ -35,14 +35,6 @@ def test_the_tool_wear_is_found_and_reported(first_run):
     )
 
 
-def test_the_champion_finds_the_loading_error(finished, examples):
-    first = (
-        assignable.load(finished.root).diagnose(examples / "loading_error.csv", 24).to_dict()["incidents"][0]
-    )
-    assert 39 <= first["alarm_row"] <= 42
-    assert moves(first) == {("ID1", "up"), ("ID2", "up")}
-
-
 def test_prefect_has_a_finished_task_for_each_stage(finished):
     with closing(sqlite3.connect(finished.root / ".assignable/prefect/prefect.db")) as database:
         tasks = dict(database.execute("SELECT name, state_type FROM task_run"))

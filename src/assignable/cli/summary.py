@@ -35,7 +35,7 @@ def print_summary(workspace: Workspace, folder: str) -> None:
 
     history = History.load(workspace.models)
     assert history.champion is not None
-    newest = history.last_event(history.latest)
+    newest = history.events[-1]
     print()
     print_paragraph(f"Version {newest.version} was {newest.action}. {newest.reason}")
     print_paragraph(
@@ -50,7 +50,7 @@ def print_summary(workspace: Workspace, folder: str) -> None:
     if (more := len(words["incidents"]) - _MOST_INCIDENTS) > 0:
         print(f"  The report has {more:,} more.")
     print_notes(words["notes"])
-    _print_next_steps(workspace, folder, waiting=history.latest != history.champion)
+    _print_next_steps(workspace, folder, waiting=newest.action in ("held", "rejected"))
 
 
 def _print_next_steps(workspace: Workspace, folder: str, waiting: bool) -> None:

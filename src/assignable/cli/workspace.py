@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import shlex
 import signal
 import sys
 import time
@@ -22,7 +21,7 @@ from assignable.cli.options import (
     table_options,
     whole_number,
 )
-from assignable.cli.output import print_json, print_paragraph, printable
+from assignable.cli.output import print_json, print_next, print_paragraph, printable
 from assignable.errors import InputError
 
 _INIT_EXAMPLES = """\
@@ -101,8 +100,7 @@ def _init(args: argparse.Namespace) -> None:
         "monitor.arl0": int(args.arl0) if args.arl0 % 1 == 0 else args.arl0,
     }
     create_workspace(Path(args.folder), files, settings)
-    print_paragraph(f"Made the workspace {args.folder}. Its settings are in params.yaml.")
-    print(printable(f"Next: assignable run {shlex.quote(args.folder)}"))
+    print_next(f"Made the workspace {args.folder}, with its settings in params.yaml.", "run", args.folder)
 
 
 def _run(args: argparse.Namespace) -> None:

@@ -60,8 +60,7 @@ def plan(workspace: Workspace) -> Plan:
         raise InputError(
             f"There is no data folder {workspace.data}. If DVC has a remote, `dvc pull` restores it."
         )
-    if (code := workspace.build / "code.json").exists() and read_json(code) != code_identity():
-        code.unlink()
+    _forget_what_changed_outside(workspace)
     with _repository(workspace) as repo:
         pointer = f"{Path(folder)}.dvc"
         stale = repo.status()
@@ -74,6 +73,15 @@ def plan(workspace: Workspace) -> Plan:
             for stage, name in stages.items()
         }
     return Plan(needs, [name for name in needs if name in stale])
+
+
+def _forget_what_changed_outside(workspace: Workspace) -> None:
+    """DVC sees neither the installed code nor MLflow's store. Removing its file reruns the stage."""
+    store = {"store": workspace.store}
+    for name, facts in (("code", code_identity()), ("registered", store), ("tracked", store)):
+        path = workspace.build / f"{name}.json"
+        if path.exists() and not facts.items() <= read_json(path).items():
+            path.unlink()
 
 
 def is_readable(path: Path) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from assignable.errors import InputError
+from assignable.pipeline.intake import Intake
 from assignable.pipeline.workspace import Workspace
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
@@ -50,6 +51,8 @@ def read_measurements(workspace: Workspace, layout: Layout) -> tuple[Table, int]
     data = workspace.params.data
     if path := named_file(workspace, "data.measurements", data.measurements):
         return read_like(path, layout), 0
+    if readable := [workspace.data / batch.file for batch in Intake.of(workspace).batches if batch.rows]:
+        return read_like(readable[-1], layout), 0
     if data.baseline_rows and (path := named_file(workspace, "data.baseline", data.baseline)):
         table = read_like(path, layout)
         return (table, data.baseline_rows) if len(table) > data.baseline_rows else None
@@ -98,5 +101,6 @@ def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[st
 def check_inputs(workspace: Workspace) -> None:
     baseline = read_baseline(workspace)
     names = read_labelled(workspace, baseline)[1]
-    read_measurements(workspace, Layout(names) if baseline is None else baseline.layout)
+    if path := named_file(workspace, "data.measurements", workspace.params.data.measurements):
+        read_like(path, Layout(names) if baseline is None else baseline.layout)
     named_file(workspace, "monitor.causes", workspace.params.monitor.causes)

@@ -57,7 +57,7 @@ class Intake:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Intake:
-        return cls(**saved | {"batches": tuple(Batch(**batch) for batch in saved["batches"])})
+        return replace(cls(**saved), batches=tuple(Batch(**batch) for batch in saved["batches"]))
 
     @classmethod
     def of(cls, workspace: Workspace) -> Intake:
@@ -131,7 +131,9 @@ def _judge(workspace: Workspace, history: History, origin: str, files: dict[Path
 
     faulty = _near(incidents, len(stream)) | _faulty_for(champion, known, stream, parts)
     for md5, part in parts.items():
-        batches[md5] = _verdict(batches[md5], faulty[part])
+        batches[md5] = _verdict(
+            batches[md5], faulty[part], fixed=original and bool(workspace.params.data.given)
+        )
     return Intake(origin, original, batches=tuple(batches.values()))
 
 
@@ -144,11 +146,14 @@ def _faulty_for(champion: Diagnoser, known: Intake, stream: Table, parts: dict[s
     return faulty
 
 
-def _verdict(batch: Batch, faulty: Array) -> Batch:
+def _verdict(batch: Batch, faulty: Array, fixed: bool) -> Batch:
+    """`fixed` says that the process is a given one, which no data changes."""
     if faulty.mean() > MOST_IN_INCIDENTS:
         return replace(batch, note="out of control; not used")
     left_out = f", except {faulty.sum()} rows in or near incidents" if faulty.any() else ""
-    return replace(batch, used=_ranges(~faulty), note=f"in control; joins the baseline{left_out}")
+    return replace(
+        batch, used=_ranges(~faulty), note=f"in control{'' if fixed else '; joins the baseline'}{left_out}"
+    )
 
 
 def _lasting_onset(incidents: list[Incident], rows: int, least: int) -> int | None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -62,6 +64,14 @@ class Workspace:
     @property
     def state(self) -> Path:
         return self.root / STATE
+
+    @property
+    def store(self) -> str:
+        """Tells one MLflow store from another, without the password that its address may hold."""
+        uri = os.environ["MLFLOW_TRACKING_URI"]
+        if str(self.state) in uri:
+            return "workspace" if (self.state / "mlflow" / "mlflow.db").exists() else "none"
+        return hashlib.sha256(re.sub(r"//[^/]*@", "//", uri).encode()).hexdigest()[:12]
 
     def files(self, name: str | None) -> list[Path]:
         """The tables that a setting names in the data folder: one file, a folder's files, or none."""

@@ -18,7 +18,7 @@ def run(workspace: Workspace) -> None:
     try:
         measurements = read_measurements(workspace, champion.layout)
     except InputError as error:
-        if history.last_event(history.latest).action != "held":
+        if history.events[-1].action != "held":
             raise
         measurements, reason = None, f"The champion cannot read the new measurements. {error}"
     if measurements is None:
@@ -30,5 +30,9 @@ def run(workspace: Workspace) -> None:
         result.to_html(folder / "report.html")
         write_json(folder / "incidents.json", result.to_dict())
         incidents = [describe_incident(incident) for incident in result.incidents]
-        words = {"verdict": verdict(result), "incidents": incidents, "notes": list(result.notes)}
+        words = {
+            "verdict": f"{result.table.source}: {verdict(result)}",
+            "incidents": incidents,
+            "notes": list(result.notes),
+        }
     write_json(folder / "words.json", words)

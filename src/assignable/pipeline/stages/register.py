@@ -12,7 +12,7 @@ from assignable.pipeline.history import History
 from assignable.pipeline.intake import Intake
 from assignable.pipeline.registry import mirror
 from assignable.pipeline.timing import overhead
-from assignable.pipeline.workspace import Workspace, read_json
+from assignable.pipeline.workspace import Workspace, read_json, write_json
 
 
 def run(workspace: Workspace) -> None:
@@ -34,6 +34,7 @@ def run(workspace: Workspace) -> None:
     history.install_champion()
     with overhead:
         mirror(workspace, history)
+    write_json(workspace.build / "registered.json", {"store": workspace.store})
 
 
 def _contest(workspace: Workspace, history: History, challenger: Diagnoser, intake: Intake) -> Decision:

@@ -30,7 +30,7 @@ def run(workspace: Workspace) -> None:
                 ) as child:
                     child.log({"classifier": name, "seed": workspace.params.seed}, metrics)
                     _log_classifier(child, workspace, name, Path(scratch) / name)
-    write_json(workspace.build / "tracked.json", {"mlflow_run": parent.id})
+    write_json(workspace.build / "tracked.json", {"store": workspace.store, "mlflow_run": parent.id})
 
 
 def _log_monitor(run: Run, workspace: Workspace, scratch: Path) -> None:
