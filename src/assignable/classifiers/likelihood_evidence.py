@@ -211,9 +211,9 @@ class Lens:
         temper = np.sqrt(np.maximum((adjusted * adjusted).sum(axis=1).max(axis=1) / (rows * _CLEAREST**2), 1))
         white /= temper[:, None, None]
         adjusted /= temper[:, None, None]
-        counted = np.ones((1, *adjusted.shape[1:]))
-        if windows.seen is not None:
-            counted = 1.0 * (windows.seen @ np.abs(self.prior.directions) > 0)
+        counted = (
+            np.ones((1, *adjusted.shape[1:])) if windows.seen is None else self._information(windows.seen)
+        )
         log_onsets = np.full(_padded(rows), terms.NEVER)
         log_onsets[:rows] = np.log(onsets[::-1] + 1e-300)
         logs = self._weigh_random(windows, temper, white, adjusted, counted, log_onsets)
@@ -240,6 +240,21 @@ class Lens:
         )
         return Evidence(table, self, shapes, ratios, logs, matches, adjusted, temper)
 
+    def _information(self, seen: Array) -> Array:
+        """The share (n, time, channels) of a full row's information that each row has."""
+        masks, rows = np.unique(seen.reshape(-1, seen.shape[2]), axis=0, return_inverse=True)
+        shares = np.ones((len(masks), len(self.gains)))
+        for share, mask in zip(shares, masks, strict=True):
+            if not mask.all():
+                blind = np.linalg.qr(self.whitener[:, ~mask])[0]
+                share -= ((blind.T @ self._to_adjusted) ** 2).sum(axis=0)
+        return np.where(shares > 1e-9, shares, 0)[rows].reshape(*seen.shape[:2], -1)
+
+    def response(self, channel: int, angle: float) -> complex:
+        """What the filter does to a wave of this many radians a row, in a channel."""
+        traces = self._signatures[:, :, channel]
+        return complex(traces @ traces[0] @ np.exp(-1j * angle * np.arange(len(traces))))
+
     def _weigh_shapes(
         self, white: Array, counted: Array | None, log_onsets: Array, table: Array
     ) -> tuple[Templates, Array, Array]:
@@ -250,7 +265,7 @@ class Lens:
         for lag in range(1, min(len(self.filters), rows)):
             pulls[:, :-lag] += white[:, lag:] @ self._signatures[lag]
         if counted is not None:
-            pulls *= counted
+            pulls *= counted > 0
             share = (counted.transpose(0, 2, 1) @ (matrix**2).T) * anywhere[0]
             constants = terms.shape_constants(norms * np.clip(share, 0.05, 1), *sizes)
         series = np.concatenate([pulls, white] if dense else [pulls], axis=2, dtype=np.float32).transpose(

@@ -112,8 +112,8 @@ def weigh_random(
 ) -> None:
     """Patterns without a fixed shape. Writes `logs` (n, channels + 1, kinds, duration), with onsets' weights.
 
-    Arrays are (n, time, ...): `adjusted` has each channel in unit variance and `counted` is 0 where it is
-    blank; `own` has each variable that is a channel, unadjusted, on its channel's scale; `energy` is the sum
+    Arrays are (n, time, ...): `adjusted` has each channel in unit variance and `counted` how much of it
+    blanks leave; `own` has each variable that is a channel, unadjusted, on its channel's scale; `energy` is the sum
     of squares of all p white coordinates, then p. `inside` and `parts` add the spread inside subgroups.
     `settings` has each kind's typical size, smallest size and share of two-sided mixtures.
     """
@@ -147,12 +147,14 @@ def weigh_random(
                         weight *= math.exp(-2 * min(max(floor * gains[c] - 0.35 - levels[i], 0.0), 10.0) ** 2)
                         products[0, i], products[1, i] = weight * (1 - two_sided), weight * 2 * two_sided
                     for back in range(rows):
-                        if seen[rows - 1 - back, c] or not back:
+                        share = seen[rows - 1 - back, c]
+                        if share or not back:
                             value, step = min(max(sign * series[rows - 1 - back], -24.0), 24.0), 1e-300
                             for i in range(4):
                                 pull = math.exp(levels[i] * value)
-                                products[0, i] *= (costs[i] * pull + 1) / 2
-                                products[1, i] *= costs[i] * (pull + 1 / pull) / 2
+                                cost = costs[i] if share == 1 else costs[i] ** share
+                                products[0, i] *= (cost * pull + 1) / 2
+                                products[1, i] *= cost * (pull + 1 / pull) / 2
                                 step += products[0, i] + products[1, i]
                             for i in range(4):
                                 products[0, i] = max(products[0, i] / step, 1e-200)

@@ -34,7 +34,8 @@ def attribute(windows: Windows, evidence: Evidence, window: int, pattern: str) -
         return _by_spread(lens, windows, window, pattern, fit)
     period, phase = None, 0.0
     if PATTERNS[pattern].periodic:
-        period, phase = _closer_cycle(errors[-fit.duration :] @ lens.whitener, fit, len(lens.filters) > 1)
+        fit = _closer_cycle(evidence, window, fit)
+        period, phase = float(fit.period), float(fit.phase)
     if PATTERNS[pattern].kind == "switch":
         shape = _switches(evidence.adjusted[window, -fit.duration :, fit.channel % len(lens.gains)])
     else:
@@ -144,15 +145,25 @@ def _switches(series: Array) -> Array:
     return np.where(upper, 1.0, -1.0 * (series[~upper].mean() < -series[upper].mean() / 2))
 
 
-def _closer_cycle(white: Array, fit: Fit, filtered: bool) -> tuple[float, float]:
-    """The period and phase, more finely than the templates have them. A filter moves the phase: keep it."""
-    if filtered or fit.duration < 12:
-        return float(fit.period), float(fit.phase)
-    periods = fit.period * _FINER_PERIODS
-    spectrum = np.exp(2j * np.pi * np.arange(1, fit.duration + 1) / periods[:, None]) @ white
-    best = int((np.abs(spectrum) ** 2).sum(axis=1).argmax())
-    angle = np.angle(np.sum(spectrum[best] ** 2)) / 2
-    return float(periods[best]), float((np.pi - angle) % np.pi - np.pi / 2)
+def _closer_cycle(evidence: Evidence, window: int, fit: Fit) -> Fit:
+    """The period, phase and onset, more finely than the templates have them."""
+    if fit.duration < 12:
+        return fit
+    lens = evidence.lens
+    # A fault in no listed direction is followed in the channel that shows most of it.
+    channels = slice(fit.channel, fit.channel + 1) if fit.channel < len(lens.gains) else slice(None)
+    series = evidence.adjusted[window, ::-1, channels][: fit.duration + int(fit.period / 2)]
+    channel = int((series**2).sum(axis=0).argmax())
+    angles, durations = 2 * np.pi / (fit.period * _FINER_PERIODS), np.arange(1, len(series) + 1)
+    sums = np.cumsum(np.exp(1j * angles[:, None] * durations) * series[:, channel], axis=1)
+    power = np.abs(sums) ** 2 / durations * (durations >= max(fit.duration - fit.period / 2, 8))
+    best, last = np.unravel_index(power.argmax(), power.shape)
+    # Counted backwards, sin(angle s + phase) sums to exp(i (angle (duration + 1) + phase)) / i, times a real.
+    phase = np.angle(1j * sums[best, last] / lens.response(channel + (channels.start or 0), angles[best]))
+    phase -= angles[best] * (last + 2)
+    return fit._replace(
+        duration=int(last) + 1, period=2 * np.pi / angles[best], phase=(phase + np.pi / 2) % np.pi - np.pi / 2
+    )
 
 
 def as_plotted(process: Process, values: Array, shares: list[Share]) -> list[Share]:

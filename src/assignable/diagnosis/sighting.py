@@ -22,7 +22,7 @@ _MOST_OUTCOMES = 256
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """After `rows` rows; `seen_before` if it began in an earlier update. It is investigated only on demand."""
+    """After `rows` rows; `seen_before` if it began in an earlier update. Investigated only on demand."""
 
     diagnoser: Diagnoser
     episode: Episode

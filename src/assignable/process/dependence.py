@@ -71,12 +71,14 @@ def choose_recipe(series: Array) -> Recipe:
     rows, p = series.shape
     lags = _most_lags(rows)
     none, own = np.zeros(p, dtype=int), _own_orders(series, lags)
+    centred = series - np.nanmean(series, axis=0)
+    lag_one = np.nansum(centred[1:] * centred[:-1], axis=0) / np.maximum(np.nansum(centred**2, axis=0), 1e-12)
+    # Only positive dependence causes false alarms, so a short baseline's hint of the other kind is let go.
+    own[(rows < 50) & (lag_one > -0.6) & (lag_one < 0)] = 0
     candidates = [Recipe(none)]
     if own.any():
         candidates.append(Recipe(own))
-    # Weak dependence that no variable shows by itself; only the positive kind causes false alarms.
-    centred = series - np.nanmean(series, axis=0)
-    if lags and not own.all() and np.nansum(centred[1:] * centred[:-1]) > 0:
+    if lags and not own.all() and lag_one.sum() > 0:
         candidates.append(Recipe(np.maximum(own, 1)))
     if 1 < p <= _MOST_CROSSED_VARIABLES and np.isfinite(series).all(axis=1).sum() > max(100, 3 * p):
         candidates += [Recipe(own, crossed, ridge) for crossed in (1, 2) for ridge in (1, 0.1, 0.01)]
