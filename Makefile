@@ -1,0 +1,36 @@
+PYTHON ?= python3
+UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
+BIN := .venv/bin
+# A folder of public data sets, for the benchmarks that use them.
+DATA ?= $(wildcard ../shared/data)
+WITH_DATA := $(if $(DATA),--data $(DATA))
+
+.PHONY: run test check bench trust install install-dev
+
+run: install
+	$(BIN)/assignable run
+
+test: check
+	$(BIN)/pytest
+
+check: install-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install-dev
+	$(BIN)/python -m benchmarks.speed $(WITH_DATA) $(ARGS)
+
+trust: install-dev
+	$(BIN)/python -m benchmarks.trust $(WITH_DATA) $(ARGS)
+
+install: $(UV)
+	$(UV) sync --locked --compile-bytecode --no-dev --inexact --python $(PYTHON) --quiet
+
+install-dev: $(UV)
+	$(UV) sync --locked --compile-bytecode --all-groups --python $(PYTHON) --quiet
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
