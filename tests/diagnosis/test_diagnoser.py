@@ -8,6 +8,7 @@ import assignable
 from assignable import InputError
 from assignable.classifiers.registry import make_classifier
 from assignable.simulation.dataset import Family, draw_dataset
+from assignable.simulation.patterns import PATTERNS, Pattern
 from assignable.simulation.scenario import Disturbance
 from benchmarks.trust import false_alarms, plants, windows
 
@@ -91,6 +92,36 @@ def test_a_lasting_shift_stays_in_alarm(fitted, rows):
     result = fitted.diagnose(rows(Disturbance("shift", [1.5, 0, 0], 21), length=3000))
     assert len(result.incidents) == 1
     assert result.alarm[40:].all()
+
+
+@pytest.mark.parametrize("slope", [0.003, -0.01])
+def test_a_slow_drift_is_named_a_trend_once_it_shows(fitted, rows, slope):
+    incident = fitted.diagnose(rows(Disturbance("trend", [slope, 0, 0], 21), length=1500)).incidents[-1]
+    assert (incident.pattern, incident.variables[0].size) == ("trend", pytest.approx(abs(slope), rel=0.15))
+
+
+def test_a_change_that_settles_is_a_shift(fitted, rows):
+    data = rows(length=400)
+    data["a"] += np.clip(np.arange(400) - 20, 0, 40) * 0.2
+    (incident,) = fitted.diagnose(data).incidents
+    assert (incident.pattern, incident.variables[0].size) == ("shift", pytest.approx(8, abs=0.5))
+
+
+def test_a_variable_that_moves_during_an_incident_joins_it(fitted, rows):
+    data = rows(Disturbance("shift", [3, 0, 0], 21), Disturbance("shift", [0, 0, -4], 301), length=400)
+    (incident,) = fitted.diagnose(data).incidents
+    assert summary(incident) == [("a", "shift", "up"), ("c", "shift", "down")]
+    assert incident.variables[1].onset_row == pytest.approx(301, abs=4)
+
+
+def test_a_new_pattern_needs_only_its_entry(rows, monkeypatch):
+    fading = Pattern("shape", lambda s, angle: np.exp(-s / 10), (3, 6), ("level", "spike"))
+    monkeypatch.setitem(PATTERNS, "fading", fading)
+    result = assignable.fit(rows(length=200, seed=5), arl0=1000).diagnose(
+        rows(Disturbance("fading", [8, 0, 0], 41))
+    )
+    assert [(i.pattern, i.onset_row) for i in result.incidents] == [("fading", 41)]
+    assert "a shows a fading" in repr(result)
 
 
 def test_the_json_and_the_scores_have_the_documented_form(fitted, rows):

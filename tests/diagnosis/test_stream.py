@@ -11,9 +11,9 @@ from assignable.errors import InputError, StaleStateError
 from assignable.simulation.scenario import Disturbance
 
 FAULTS = (
-    Disturbance("shift", [3, 0, 0], 21, end=100),
+    Disturbance("shift", [3, 0, 0], 21, end=110),
     Disturbance("spike", [0, 9, 0], 140),
-    Disturbance("trend", [0, 0, -0.1], 200),
+    Disturbance("trend", [0, 0, -0.1], 170),
 )
 
 
@@ -37,11 +37,11 @@ def diagnoser(timed):
     return assignable.fit(timed(length=500, seed=50), arl0=100)
 
 
-@given(cuts=st.lists(st.integers(1, 299), max_size=12, unique=True), seed=st.integers(0, 99))
+@given(cuts=st.lists(st.integers(1, 399), max_size=12, unique=True), seed=st.integers(0, 99))
 def test_any_pieces_through_json_give_the_batch_result(diagnoser, timed, cuts, seed):
-    data = timed(*FAULTS, length=300, seed=seed)
+    data = timed(*FAULTS, length=400, seed=seed)
     state, scores, incidents = None, [], {}
-    for start, stop in zip([0, *sorted(cuts)], [*sorted(cuts), 300], strict=True):
+    for start, stop in zip([0, *sorted(cuts)], [*sorted(cuts), 400], strict=True):
         live = diagnoser.stream(state)
         result = live.update(data[start:stop])
         scores += result.score.tolist()
@@ -53,8 +53,8 @@ def test_any_pieces_through_json_give_the_batch_result(diagnoser, timed, cuts, s
 
 
 def test_row_by_row_gives_the_batch_result(diagnoser, timed):
-    data, live = timed(*FAULTS, length=300), diagnoser.stream()
-    for row in range(300):
+    data, live = timed(*FAULTS, length=400), diagnoser.stream()
+    for row in range(400):
         live.update(data[row : row + 1])
     assert len(live.incidents) >= 3
     assert live.incidents == diagnoser.diagnose(data).incidents
@@ -65,7 +65,7 @@ def test_memory_does_not_grow_in_a_lasting_fault(fitted, rows):
     for _ in range(20):
         live.update(data[10:])
         sizes.append(len(json.dumps(live.state())))
-    assert sizes[-1] < sizes[0] + 20
+    assert max(sizes) < 1.2 * sizes[0]
 
 
 def test_another_models_state_is_refused_or_taken_over(fitted, diagnoser, rows):

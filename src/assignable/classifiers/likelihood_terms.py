@@ -112,10 +112,10 @@ def weigh_random(
 ) -> None:
     """Patterns without a fixed shape. Writes `logs` (n, channels + 1, kinds, duration), with onsets' weights.
 
-    Arrays are (n, time, ...): `adjusted` has each channel in unit variance and `counted` how much of it
-    blanks leave; `own` has each variable that is a channel, unadjusted, on its channel's scale; `energy` is the sum
-    of squares of all p white coordinates, then p. `inside` and `parts` add the spread inside subgroups.
-    `settings` has each kind's typical size, smallest size and share of two-sided mixtures.
+    Arrays are (n, time, ...): `adjusted` has each channel in unit variance, and `counted` how much of it
+    blanks leave; `own` has each variable that is a channel, unadjusted, on its channel's scale; `energy`
+    is the sum of squares of all p white coordinates, then p. `inside` and `parts` add the spread inside
+    subgroups. `settings` has each kind's typical size, smallest size and share of two-sided mixtures.
     """
     rows, channels, alone = adjusted.shape[1], adjusted.shape[2], own.shape[2]
     levels, costs, products = np.empty(4), np.empty(4), np.empty((2, 4))

@@ -11,6 +11,7 @@ GAP = 20
 # An incident is given an end after this many quiet rows.
 QUIET = 3
 ROWS_BEFORE, ROWS_AFTER = 64, 48
+MOST_LATER_ROWS = 96
 _ROWS_TO_FADE = 32
 
 
@@ -22,6 +23,13 @@ def alarm_runs(rows: Array) -> list[tuple[int, int]]:
     return list(
         zip([int(rows[0]), *rows[breaks + 1].tolist()], [*rows[breaks].tolist(), int(rows[-1])], strict=True)
     )
+
+
+def later_rows(alarm: int, last: int) -> range:
+    """The rows kept from beyond the window: evenly spaced, and thinned by half whenever there are too many."""
+    start = alarm + ROWS_AFTER
+    stride = 1 << max((last - start - 1) // MOST_LATER_ROWS, 0).bit_length()
+    return range(start + stride, last + 1, stride)
 
 
 def count_incidents(scores: Array, limit: float) -> int:

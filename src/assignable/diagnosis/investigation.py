@@ -117,13 +117,13 @@ def _finding(process: Process, share: Share, next_row: int) -> Finding:
         process.names[share.variable],
         share.pattern,
         "up" if share.size >= 0 else "down",
-        _rounded(size),
-        _rounded(size * process.sigma[share.variable]),
+        rounded(size),
+        rounded(size * process.sigma[share.variable]),
         next_row - share.duration,
-        share.period and _rounded(share.period),
+        share.period and rounded(share.period),
         share.phase,
     )
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     return float(f"{value:.4g}")

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from assignable.arrays import Array, State
-from assignable.diagnosis.episodes import GAP, ROWS_AFTER, ROWS_BEFORE
+from assignable.diagnosis.episodes import GAP, ROWS_AFTER, ROWS_BEFORE, later_rows
 from assignable.errors import InputError, StaleStateError
 from assignable.tables.table import stamp_text
 
 if TYPE_CHECKING:
     from assignable.diagnosis.diagnoser import Diagnoser
 
+_MEASUREMENTS = "values", "later"
 _MOST_LAGS = 64
 _MOST_ROWS_HELD = ROWS_BEFORE + ROWS_AFTER + _MOST_LAGS + 1
 
@@ -25,7 +26,7 @@ class Episode:
     """A run of alarms, as row numbers, with the measurements from row `first` on.
 
     The onset is no earlier than `earliest` and probably after `likely`. `last` is the latest row in alarm,
-    and `end` the last that seems disturbed.
+    and `end` the last that seems disturbed. `later` has the measurements of `later_rows`.
     """
 
     first: int
@@ -35,6 +36,7 @@ class Episode:
     end: int
     last: int
     values: Array
+    later: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,8 @@ def to_json(memory: Memory, diagnoser: Diagnoser) -> dict[str, Any]:
         "scores": _pack(memory.scores),
         "times": {str(row): stamp_text(stamp) for row, stamp in memory.times.items()},
         "previous_end": memory.previous_end,
-        "episode": episode and vars(episode) | {"values": _pack(episode.values)},
+        "episode": episode
+        and vars(episode) | {name: _pack(getattr(episode, name)) for name in _MEASUREMENTS},
     }
 
 
@@ -90,7 +93,9 @@ def from_json(state: Any, diagnoser: Diagnoser, any_model: bool) -> tuple[Memory
             state["previous_end"],
             None
             if episode is None
-            else Episode(**episode | {"values": _columns(_unpack(episode["values"]), order)}),
+            else Episode(
+                **episode | {name: _columns(_unpack(episode[name]), order) for name in _MEASUREMENTS}
+            ),
         )
         if not _consistent(memory):
             raise ValueError("its parts do not agree")
@@ -116,10 +121,10 @@ def _monitor_state(packed: dict[str, Any], diagnoser: Diagnoser) -> State:
 
 def _consistent(memory: Memory) -> bool:
     rows, episode = memory.rows, memory.episode
-    numbers = [rows, memory.previous_end, *(list(vars(episode).values())[:-1] if episode else ())]
+    numbers = [rows, memory.previous_end, *(list(vars(episode).values())[:-2] if episode else ())]
     if not all(type(number) is int and 0 <= number <= rows < 2**53 for number in numbers):
         return False
-    held = [memory.values, *([episode.values] if episode else [])]
+    held = [memory.values, *([episode.values, episode.later] if episode else [])]
     if any(values.ndim != 3 or not values.shape[1] or len(values) > _MOST_ROWS_HELD for values in held):
         return False
     if memory.scores.shape != (len(memory.values),) or len(memory.values) > rows:
@@ -127,6 +132,7 @@ def _consistent(memory: Memory) -> bool:
     return episode is None or (
         numbers[2:] == sorted(numbers[2:])
         and rows - episode.last <= GAP
+        and len(episode.later) == len(later_rows(episode.alarm, episode.last))
         and episode.first + len(episode.values) - 1 == min(episode.alarm + ROWS_AFTER, rows)
     )
 

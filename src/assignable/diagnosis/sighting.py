@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from assignable.diagnosis.causes import likely_causes
-from assignable.diagnosis.episodes import QUIET, ROWS_AFTER
+from assignable.diagnosis.episodes import QUIET, ROWS_AFTER, later_rows
 from assignable.diagnosis.incident import Incident
 from assignable.diagnosis.investigation import Case, Outcome, investigate
+from assignable.diagnosis.long_view import reconsider
 from assignable.diagnosis.memory import Episode
 from assignable.tables.table import stamp_text
 
@@ -34,7 +37,14 @@ class Sighting:
     def incident(self) -> Incident:
         episode = self.episode
         end = episode.end if self.rows - episode.last >= QUIET else None
-        pattern, confidence, findings = self._outcome(self._case(end))
+        outcome = self._outcome(self._case(end))
+        if len(episode.later):
+            rows = np.array(later_rows(episode.alarm, episode.last))
+            rows = rows[rows <= episode.end - 2]
+            outcome = reconsider(
+                outcome, self.diagnoser.process, episode.later[: len(rows)], rows, episode.earliest
+            )
+        pattern, confidence, findings = outcome
         onset = min(episode.alarm, *(finding.onset_row for finding in findings))
         onset_time, alarm_time, end_time = (
             stamp_text(self.times.get(row or 0)) for row in (onset, episode.alarm, end)

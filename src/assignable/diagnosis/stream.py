@@ -11,7 +11,6 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.diagnosis.episodes import (
     GAP,
-    ROWS_AFTER,
     ROWS_BEFORE,
     alarm_runs,
     rows_of_build_up,
@@ -21,6 +20,7 @@ from assignable.diagnosis.incident import Incident
 from assignable.diagnosis.memory import Episode, Memory, from_json, to_json
 from assignable.diagnosis.result import Result
 from assignable.diagnosis.sighting import Sighting
+from assignable.diagnosis.span import Span
 from assignable.tables.table import Table
 
 if TYPE_CHECKING:
@@ -51,8 +51,9 @@ class Stream:
         stream = cls(diagnoser, Memory.empty(diagnoser, memory.rows - len(memory.values)))
         stream.advance(memory.values, None)
         times, episode = memory.times, stream.memory.episode
-        if episode and memory.episode and memory.episode.values.shape[1:] == episode.values.shape[1:]:
-            episode = replace(memory.episode, last=episode.last, end=episode.end)
+        if episode and memory.episode:
+            # Both models see the incident, so it keeps its start.
+            episode = memory.episode if episode.alarm <= memory.episode.last else episode
         stream.memory = replace(stream.memory, times=times, episode=episode)
         return cls(diagnoser, stream.memory)
 
@@ -78,7 +79,7 @@ class Stream:
         """Score arranged values, the rows of `table` from `offset` on, and follow their incidents."""
         diagnoser, before = self.diagnoser, self.memory
         scores, monitor = diagnoser.score(values, before.monitor)
-        span = _Span(before, values, scores, table, offset)
+        span = Span(before, values, scores, table, offset)
         episodes, previous = [before.episode] if before.episode else [], before.previous_end
         for first, last in alarm_runs(np.flatnonzero(scores > diagnoser.limit) + before.rows + 1):
             if not episodes or first - episodes[-1].last > GAP + 1:
@@ -86,7 +87,7 @@ class Stream:
                 episodes.append(self._begin(span, first, previous))
             episode = episodes[-1]
             end = last - rows_of_fading(span.scores(max(episode.alarm, last - ROWS_BEFORE), last))
-            episodes[-1] = replace(episode, last=last, end=end)
+            episodes[-1] = replace(episode, last=last, end=end, later=span.later(episode, last))
         episodes = [span.extend(episode) for episode in episodes]
         sightings = [
             Sighting(diagnoser, episode, span.rows, span.times(episode), episode.alarm <= before.rows)
@@ -103,65 +104,11 @@ class Stream:
         self.memory = Memory(span.rows, monitor, *kept, times, previous, lasting)
         return scores, sightings
 
-    def _begin(self, span: _Span, alarm: int, previous_end: int) -> Episode:
+    def _begin(self, span: Span, alarm: int, previous_end: int) -> Episode:
         earliest = max(alarm - ROWS_BEFORE, previous_end + 1, span.first)
         likely = max(
             alarm - rows_of_build_up(span.scores(earliest, alarm - 1), self.diagnoser.limit), earliest
         )
         first = max(earliest - self.diagnoser.process.order, span.first)
-        return Episode(first, earliest, likely, alarm, alarm, alarm, span.values(first, alarm))
-
-
-class _Span:
-    """The remembered rows followed by the new ones, addressed by row number."""
-
-    def __init__(
-        self, memory: Memory, values: Array, scores: Array, table: Table | None, offset: int
-    ) -> None:
-        self.memory, self.new_values, self.new_scores = memory, values, scores
-        self.table, self.offset = table, offset
-        self.first, self.rows = memory.rows - len(memory.values) + 1, memory.rows + len(values)
-
-    def _slices(self, first: int, last: int) -> tuple[slice, slice]:
-        new = self.memory.rows + 1
-        return (
-            slice(max(first - self.first, 0), max(last + 1 - self.first, 0)),
-            slice(max(first - new, 0), max(last + 1 - new, 0)),
-        )
-
-    def values(self, first: int, last: int) -> Array:
-        old, new = self._slices(first, last)
-        return _join(self.memory.values[old], self.new_values[new])
-
-    def scores(self, first: int, last: int) -> Array:
-        old, new = self._slices(first, last)
-        return np.concatenate([self.memory.scores[old], self.new_scores[new]])
-
-    def labels(self, first: int, last: int) -> dict[int, Any]:
-        """The time stamps of these rows, where there are any."""
-        labels = {row: time for row, time in self.memory.times.items() if first <= row <= last}
-        if self.table is not None and self.table.stamps is not None:
-            start = max(first, self.memory.rows + 1)
-            stamps = self.table.stamps[self.offset :][self._slices(first, last)[1]]
-            labels.update(zip(range(start, last + 1), stamps, strict=False))
-        return labels
-
-    def times(self, episode: Episode) -> dict[int, Any]:
-        return self.labels(episode.earliest, episode.alarm) | self.labels(episode.end, episode.end)
-
-    def extend(self, episode: Episode) -> Episode:
-        have, wanted = episode.first + len(episode.values) - 1, min(episode.alarm + ROWS_AFTER, self.rows)
-        if have >= wanted:
-            return episode
-        return replace(episode, values=_join(episode.values, self.values(have + 1, wanted)))
-
-
-def _join(earlier: Array, later: Array) -> Array:
-    """Rows in sequence; the narrower subgroups are filled out with blanks."""
-    if earlier.shape[1] == later.shape[1]:
-        return np.concatenate([earlier, later])
-    joined = np.full(
-        (len(earlier) + len(later), max(earlier.shape[1], later.shape[1]), later.shape[2]), np.nan
-    )
-    joined[: len(earlier), : earlier.shape[1]], joined[len(earlier) :, : later.shape[1]] = earlier, later
-    return joined
+        values = span.values(first, alarm)
+        return Episode(first, earliest, likely, alarm, alarm, alarm, values, values[:0])
