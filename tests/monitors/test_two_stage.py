@@ -4,7 +4,7 @@ import pytest
 from assignable.charts.mewma import Mewma
 from assignable.errors import InputError
 from assignable.monitors.shift_recogniser import ShiftFeatures, ShiftRecogniser, shift_families
-from assignable.monitors.sources import likeliest_sources
+from assignable.monitors.sources import SourceNamer
 from assignable.monitors.two_stage import TwoStage
 from assignable.process.model import Process
 from assignable.simulation.dataset import draw_dataset
@@ -61,7 +61,7 @@ def test_too_many_variables_are_refused():
 
 def test_the_likelihood_names_sources_and_is_less_sure_where_it_errs():
     test = draw_dataset(PROCESS, shift_families(PROCESS), 2000, 24, seed=9)
-    sources, sure = likeliest_sources(PROCESS, test.windows[:, :18])
+    sources, sure = SourceNamer.fit(PROCESS, test[:100])(test.windows[:, :18])
     right = sources == test.labels
     assert right.mean() > 0.9
     assert right[sure > 0.95].mean() > 0.98 > right[sure < 0.8].mean() + 0.1

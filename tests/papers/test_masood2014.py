@@ -49,5 +49,5 @@ def test_the_second_stage_lengthens_mewmas_arl0():
 
 def test_a_verdict_waits_until_it_is_sure_enough():
     verdicts = Verdicts(np.array([[False, True], [True, True]] * 500), np.array([[0.7, 1], [0.8, 1]] * 500))
-    assert verdicts.sureness_for(0.9) == 0.705
+    assert verdicts.sureness_for(0.9) == 0.701
     assert verdicts.when(0.705)[1][:2].tolist() == [1, 0]

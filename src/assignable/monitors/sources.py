@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from assignable.classifiers.likelihood_evidence import Lens, Windows
 from assignable.classifiers.likelihood_prior import Prior
 from assignable.classifiers.probability import log_softmax
 from assignable.process.model import Process
+from assignable.simulation.dataset import Dataset
 
 _BATCH = 512
 
@@ -21,19 +22,30 @@ def source_label(signs: Sequence[float] | Array) -> str:
     return "".join("0+-"[int(np.sign(sign))] for sign in signs)
 
 
-def likeliest_sources(process: Process, windows: Array) -> tuple[Array, Array]:
-    """For windows that end in a shift of one variable or of all: which, and the probability of that.
+@dataclass(frozen=True, eq=False)
+class SourceNamer:
+    """The likelihood of a shift in one variable or in all, with every source and onset equally likely."""
 
-    Beforehand, every source is as likely as any other, and so is every onset.
-    """
-    directions, rows = process.directions.T, windows.shape[1]
-    evenly = np.append(np.full(len(directions), 1 / len(directions)), 0.0)
-    lens = Lens.of(process, replace(Prior.broad(process, ("shift",)), reach=evenly))
-    labels = [[source_label(sign * direction) for sign in (1, -1)] for direction in directions]
-    sources, chances = [], []
-    for start in range(0, len(windows), _BATCH):
-        evidence = lens.weigh(Windows.of(process, windows[start : start + _BATCH]), np.full(rows, 1 / rows))
-        chances.append(np.exp(log_softmax(evidence.table[:, :-1, 0]).max(axis=1)))
-        fits = (evidence.best(window, "shift") for window in range(len(evidence.table)))
-        sources += [labels[fit.channel][int(fit.sign < 0)] for fit in fits]
-    return np.array(sources), np.concatenate(chances)
+    process: Process
+    lens: Lens
+
+    @classmethod
+    def fit(cls, process: Process, shifts: Dataset) -> SourceNamer:
+        """Only the sizes to expect are learned from the simulated `shifts`."""
+        broad, count = Prior.broad(process, ("shift",)), process.directions.shape[1]
+        learned, evenly = broad.learned_from(shifts), np.append(np.full(count, 1 / count), 0.0)
+        return cls(
+            process,
+            Lens.of(process, replace(broad, sizes=learned.sizes, floors=learned.floors, reach=evenly)),
+        )
+
+    def __call__(self, windows: Array) -> tuple[Array, Array]:
+        """The likeliest source of each window's shift, and its probability."""
+        labels = [[source_label(sign * column) for sign in (1, -1)] for column in self.process.directions.T]
+        onsets, sources, chances = np.full(windows.shape[1], 1 / windows.shape[1]), [], []
+        for start in range(0, len(windows), _BATCH):
+            evidence = self.lens.weigh(Windows.of(self.process, windows[start : start + _BATCH]), onsets)
+            chances.append(np.exp(log_softmax(evidence.table[:, :-1, 0]).max(axis=1)))
+            fits = (evidence.best(window, "shift") for window in range(len(evidence.table)))
+            sources += [labels[fit.channel][int(fit.sign < 0)] for fit in fits]
+        return np.array(sources), np.concatenate(chances)

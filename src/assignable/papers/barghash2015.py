@@ -170,8 +170,7 @@ PAPER = Paper(
     "Barghash (2015), An Effective and Novel Neural Network Ensemble for Shift Pattern Detection in Control "
     "Charts. Computational Intelligence and Neuroscience, 939248.",
     {
-        "arl": f"Steady-state ARL by shift, every limit set for a zero-state ARL0 of at least {ARL0}. "
-        "The paper gives only bounds for its best schemes: an ARL0 above 370, and an ARL under 150 at 0.5",
+        "arl": f"Steady state, at an ARL0 of at least {ARL0} (published: under 150 at a shift of 0.5)",
         "zero state": "The same limits, with the shift present from the first row",
         "thresholds": "The networks at the paper's thresholds, from a full window",
     },

@@ -16,8 +16,8 @@ from assignable.charts.mewma import Mewma
 from assignable.diagnosis.fitting import fit
 from assignable.evaluation.run_length import first_alarms
 from assignable.monitors.bank import Bank
-from assignable.monitors.shift_recogniser import WINDOW, ShiftRecogniser
-from assignable.monitors.sources import likeliest_sources, source_label
+from assignable.monitors.shift_recogniser import WINDOW, ShiftRecogniser, shift_families
+from assignable.monitors.sources import SourceNamer, source_label
 from assignable.monitors.two_stage import TRAINING_WINDOWS, TwoStage
 from assignable.papers import masood2014_data as published
 from assignable.papers.base import PRODUCT, Cell, Measure, Outcome, Paper, Unit
@@ -27,6 +27,7 @@ from assignable.papers.monitoring import TEST, VALIDATION, Alarms, Scheme, Verdi
 from assignable.papers.results import Results
 from assignable.papers.trials import mean_measure
 from assignable.process.model import Process
+from assignable.simulation.dataset import draw_dataset
 
 TWO_STAGE = "2S-IMS"
 LIMIT = 8.64
@@ -42,8 +43,8 @@ class Effort:
     in_control: int
 
 
-# The product's limit and sureness keep a margin of three standard errors, which few runs would make wide.
-FULL, QUICK, FOR_PRODUCT = Effort(500, 3000), Effort(150, 600), Effort(1000, 8000)
+# The product's limit and sureness keep margins of standard errors, which few runs would make wide.
+FULL, QUICK, FOR_PRODUCT = Effort(500, 3000), Effort(150, 600), Effort(2000, 8000)
 
 
 def process(correlation: float) -> Process:
@@ -104,11 +105,10 @@ def measure_rival(method: str, correlation: float, effort: Effort, repeat: int) 
     alarms, details = _alarms(scheme, effort), {}
     values = {"arl1": alarms.delays}
     if method == PRODUCT:
-        name = partial(likeliest_sources, of)
-        sureness = Verdicts.after(_alarms(scheme, effort, VALIDATION), name, _LIKELIHOOD_ROWS).sureness_for(
-            WANTED_ACCURACY
-        )
-        verdicts = Verdicts.after(alarms, name, _LIKELIHOOD_ROWS)
+        name = SourceNamer.fit(of, draw_dataset(of, shift_families(of), 1000, WINDOW, 1000 + repeat))
+        validation = Verdicts.after(_alarms(scheme, effort, VALIDATION), name, _LIKELIHOOD_ROWS)
+        sureness = validation.sureness_for(WANTED_ACCURACY)
+        verdicts = Verdicts.after(alarms, name, _LIKELIHOOD_ROWS, sureness)
         right, waits = verdicts.when(sureness)
         values |= {
             "accuracy at alarm": 100.0 * verdicts.when(0)[0],
@@ -215,7 +215,11 @@ def _figures(results: Results) -> list[Figure]:
                 panels.append(
                     Curves(_setting(rho), lines, "Shift (standard deviations)", label, log_y=metric == "arl1")
                 )
-    return [Figure("shifts", "Steady-state run length and diagnosis by size of shift", panels)]
+    return [
+        Figure(
+            "shifts", "Steady-state run lengths, and sources named at the alarm (2S-IMS) or once sure", panels
+        )
+    ]
 
 
 PAPER = Paper(
@@ -223,8 +227,7 @@ PAPER = Paper(
     "Masood and Hassan (2014), Bivariate quality control using two-stage intelligent monitoring scheme. "
     "Expert Systems with Applications 41, 7579-7595.",
     {
-        "4": "Averages over 36 shifts, in the steady state, all runs counted. 2S-IMS has its published "
-        "limit; the others are set for at least its published ARL0. `delay` includes the wait until sure",
+        "4": "Steady-state averages over 36 shifts (`delay` includes the product's wait until it is sure)",
         "4 by shift": "The same, for each size of shift",
         "4 charts": "The classical charts at their published limits: no correlation, zero state",
         "6": "Roller heads, tool wear from row 41",

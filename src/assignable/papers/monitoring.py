@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,7 @@ WARM_UP = 50
 # Limits are set on seeds (repeat, 0) and (repeat, 1); nothing else is.
 VALIDATION, TEST = 2, 3
 _LONGEST_WAIT = 30
-_SURENESSES = np.arange(100, 199) / 200
+_SURENESSES = np.arange(500, 971) / 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +59,23 @@ class Verdicts:
     sure: Array
 
     @classmethod
-    def after(cls, alarms: Alarms, name: Callable[[Array], tuple[Array, Array]], rows: int) -> Verdicts:
-        """`name` gives the sources of windows of `rows` rows, and their probabilities."""
+    def after(
+        cls,
+        alarms: Alarms,
+        name: Callable[[Array], tuple[Array, Array]],
+        rows: int,
+        until: float = _SURENESSES[-1],
+    ) -> Verdicts:
+        """`name` gives the sources of windows of `rows` rows, and their probabilities.
+
+        A run is followed until its verdict is as sure as `until`.
+        """
         shape = (len(alarms.rows), _LONGEST_WAIT + 1)
         right, sure, runs = np.zeros(shape, dtype=bool), np.ones(shape), np.arange(shape[0])
         for later in range(shape[1]):
             sources, sure[runs, later] = name(alarms.windows(rows, later, runs))
             right[runs, later] = sources == alarms.sources[runs]
-            if not len(runs := runs[sure[runs, later] < _SURENESSES[-1]]):
+            if not len(runs := runs[sure[runs, later] < until]):
                 break
         sure[:, -1] = 1
         return cls(right, sure)
@@ -76,11 +86,12 @@ class Verdicts:
         return self.right[np.arange(len(waits)), waits], waits
 
     def sureness_for(self, accuracy: float) -> float:
-        """The lowest sureness that beats `accuracy` by three standard errors; failing that, the highest."""
-        wanted = accuracy + 3 * np.sqrt(accuracy * (1 - accuracy) / len(self.right))
-        return float(
-            next((level for level in _SURENESSES if self.when(level)[0].mean() >= wanted), _SURENESSES[-1])
+        """The lowest sureness that beats `accuracy` by two standard errors; failing that, the highest."""
+        wanted = accuracy + 2 * np.sqrt(accuracy * (1 - accuracy) / len(self.right))
+        lowest = bisect_left(
+            _SURENESSES, wanted, hi=len(_SURENESSES) - 1, key=lambda level: self.when(level)[0].mean()
         )
+        return float(_SURENESSES[lowest])
 
 
 @dataclass(frozen=True, eq=False)
