@@ -24,6 +24,7 @@ def run_workspace(
     """
     started = started or time.time()
     check_choices(workspace.params)
+    graph.check_space(workspace.root)
     with workspace.exclusive():
         if dead := dead_runs(workspace):
             repair_files(workspace)

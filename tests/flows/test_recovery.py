@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 import assignable
+from assignable.pipeline.graph import RESERVE
 
 
 def query(path, sql):
@@ -88,7 +89,7 @@ def test_a_full_disk_loses_nothing(finished, small_disk):
         "reports/diagnosis/report.html",
     )
     filler = small_disk / "filler"
-    for room in (0, 3_000_000):
+    for room in (0, RESERVE + 2_000_000):
         with filler.open("wb", buffering=0) as file, pytest.raises(OSError) as full:
             while True:
                 file.write(bytes(2**20))

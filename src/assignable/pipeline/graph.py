@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -20,6 +21,7 @@ from assignable.pipeline.timing import StageTime
 from assignable.pipeline.workspace import RUN, Workspace, read_json
 
 REPORT = "assignable-stage-report "
+RESERVE = 10_000_000
 _FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full", "File too large")
 
 
@@ -97,6 +99,22 @@ def is_readable(path: Path) -> bool:
         return False
 
 
+def check_space(root: Path) -> None:
+    """On a full disk DVC retries a write to its index without end, so a run stops just short of one."""
+    if shutil.disk_usage(root).free < RESERVE:
+        raise InputError(
+            f"The disk of {root} has under {RESERVE // 10**6} MB left. Free some space and run again."
+        )
+
+
+def _output(process: subprocess.Popen[bytes], root: Path) -> str:
+    while True:
+        try:
+            return process.communicate(timeout=0.5)[0].decode(errors="replace")
+        except subprocess.TimeoutExpired:
+            check_space(root)
+
+
 def reproduce(root: Path, stage: str, line: Path, settings: Mapping[str, str]) -> StageTime | None:
     """Have DVC bring a stage up to date, in processes that end with the lifeline. None if it was."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
@@ -107,7 +125,7 @@ def reproduce(root: Path, stage: str, line: Path, settings: Mapping[str, str]) -
     with tethered(
         command, line, cwd=root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as dvc:
-        output = dvc.communicate()[0].decode(errors="replace")
+        output = _output(dvc, root)
     reports = [json.loads(row.removeprefix(REPORT)) for row in output.splitlines() if row.startswith(REPORT)]
     log = Workspace(root).state / "logs" / f"{stage}.log"
     if reports or dvc.returncode:
