@@ -88,6 +88,12 @@ def test_an_incident_ends_when_the_process_recovers(fitted, rows, size):
     assert not result.alarm[62:99].any()
 
 
+def test_the_alarm_clears_soon_after_a_burst_of_noise(fitted, rows):
+    result = fitted.diagnose(rows(Disturbance("variance", [0, 4, 0], 21, end=70), length=200))
+    assert [(i.pattern, i.end_row) for i in result.incidents] == [("variance", pytest.approx(70, abs=3))]
+    assert not result.alarm[92:].any()
+
+
 def test_a_lasting_shift_stays_in_alarm(fitted, rows):
     result = fitted.diagnose(rows(Disturbance("shift", [1.5, 0, 0], 21), length=3000))
     assert len(result.incidents) == 1

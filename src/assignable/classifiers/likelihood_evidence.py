@@ -276,7 +276,7 @@ class Lens:
         log_weights = log_onsets.astype(np.float32)[shapes.duration - 1] + shapes.log_weight
         terms.weigh_shapes(
             matches, constants, anywhere, log_weights, shapes.starts, self._shaped_columns, ratios, table,
-            work=8 * ratios.size,
+            work=2 * ratios.size,
         )  # fmt: skip
         return shapes, matches, ratios
 

@@ -12,6 +12,7 @@ from assignable.compiled import finite_kernel
 NEVER = -1e4
 SWITCH, SCALE, SMOOTH = range(3)
 _LEAST_SCALING = 1.4
+_HOPELESS = 18.0
 
 
 def shape_constants(norms: Array, size: Array, floor: Array) -> Array:
@@ -41,45 +42,51 @@ def weigh_shapes(
 
     `matches` (n, channels + p, templates) are products with the templates: of each channel and then, for a
     fault in any direction, of each white coordinate. `anywhere` holds, for such a fault, each template's
-    1 / norm², its signal-to-noise ratio s, and log(1 + s). Writes `ratios`, in proportion within a pattern,
+    1 / norm², its signal-to-noise ratio s, and log(1 + s). Writes `ratios`, which rank a pattern's templates,
     and their log sums into those `columns` of `table`.
     """
     channels, zero, half, one = constants.shape[1], np.float32(0), np.float32(0.5), np.float32(1)
-    p = matches.shape[1] - channels
+    p, count = matches.shape[1] - channels, matches.shape[2]
     for window in range(len(matches)):
+        own, best = constants[window % len(constants)], NEVER
+        for c in range(channels + (p > 0)):
+            out = ratios[window, c]
+            if c < channels:
+                match, variance, floor = matches[window, c], own[c, 0], own[c, 3]
+                for i in range(count):
+                    size = abs(match[i]) * variance[i]
+                    short = max(floor[i] - size, zero)
+                    out[i] = half * (size * size - short * short) / variance[i] + log_weights[i]
+            else:
+                out[:] = 0
+                for j in range(channels, channels + p):
+                    match = matches[window, j]
+                    for i in range(count):
+                        out[i] += match[i] * match[i]
+                for i in range(count):
+                    energy, signal, cost = out[i] * anywhere[0, i], anywhere[1, i], anywhere[2, i]
+                    if energy > p * (1 + signal):
+                        signal, cost = energy / p - 1, math.log(energy / p)
+                    out[i] = (energy * signal / (1 + signal) - p * cost - 1) / 2 + log_weights[i]
+            for pattern in range(len(columns)):
+                part = out[starts[pattern] : starts[pattern + 1]]
+                top = part[0]
+                for i in range(len(part)):
+                    top = max(top, part[i])
+                table[window, c, columns[pattern]], best = top, max(best, top)
         for c in range(channels + (p > 0)):
             for pattern in range(len(columns)):
-                first, last = starts[pattern], starts[pattern + 1]
-                out, weights = ratios[window, c, first:last], log_weights[first:last]
-                own = constants[window % len(constants), min(c, channels - 1)]
-                variance, width = own[0, first:last], own[1, first:last]
-                factor, floor = own[2, first:last], own[3, first:last]
-                match = matches[window, c, first:last]
-                if c < channels:
-                    for i in range(len(out)):
-                        short = max(floor[i] - abs(match[i]) * variance[i], zero)
-                        out[i] = (
-                            half * (match[i] * match[i] * variance[i] - short * short / variance[i])
-                            + weights[i]
-                        )
-                else:
-                    out[:] = 0
-                    for j in range(channels, channels + p):
-                        match = matches[window, j, first:last]
-                        for i in range(len(out)):
-                            out[i] += match[i] * match[i]
-                    for i in range(len(out)):
-                        energy, signal, cost = (
-                            out[i] * anywhere[0, first + i],
-                            anywhere[1, first + i],
-                            anywhere[2, first + i],
-                        )
-                        if energy > p * (1 + signal):
-                            signal, cost = energy / p - 1, math.log(energy / p)
-                        out[i] = (energy * signal / (1 + signal) - p * cost - 1) / 2 + weights[i]
-                top, total = out[0], zero
-                for i in range(len(out)):
-                    top = max(top, out[i])
+                top, total = np.float32(table[window, c, columns[pattern]]), zero
+                # This far behind, the largest term can stand for the sum.
+                if top < best - _HOPELESS:
+                    continue
+                first, last, row = starts[pattern], starts[pattern + 1], min(c, channels - 1)
+                out, match = ratios[window, c, first:last], matches[window, c, first:last]
+                variance, width, factor = (
+                    own[row, 0, first:last],
+                    own[row, 1, first:last],
+                    own[row, 2, first:last],
+                )
                 for i in range(len(out)):
                     # exp by squaring, which vectorises; good to 1% down to exp(-10).
                     y = max((out[i] - top) * np.float32(1 / 64), -one)
@@ -93,7 +100,7 @@ def weigh_shapes(
                         else y
                     )
                     total += out[i]
-                table[window, c, columns[pattern]] = math.log(total + 1e-30) + top
+                table[window, c, columns[pattern]] += math.log(total + 1e-30)
 
 
 @finite_kernel

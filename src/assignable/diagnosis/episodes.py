@@ -26,7 +26,7 @@ def alarm_runs(rows: Array) -> list[tuple[int, int]]:
 
 
 def later_rows(alarm: int, last: int) -> range:
-    """The rows kept from beyond the window: evenly spaced, and thinned by half whenever there are too many."""
+    """The rows kept from beyond the window: evenly spaced, and halved whenever there are too many."""
     start = alarm + ROWS_AFTER
     stride = 1 << max((last - start - 1) // MOST_LATER_ROWS, 0).bit_length()
     return range(start + stride, last + 1, stride)

@@ -26,17 +26,22 @@ class Explanation(NamedTuple):
     fault: float
 
 
-def explain(lens: Lens, windows: Windows, onsets: Array, pattern: str | None = None) -> Explanation:
+def explain(
+    lens: Lens, windows: Windows, onsets: Array, pattern: str | None = None, over: bool = False
+) -> Explanation:
     """Explain one window. `onsets` has each row's chance, beforehand, of being a fault's first.
 
-    With `pattern`, that choice has been made elsewhere.
+    With `pattern`, that choice has been made elsewhere. `over` says that the fault ended with the window.
     """
     evidence = lens.weigh(windows, onsets / lens.prior.shares[:-1].sum())
     posterior = evidence.posterior(1.0)[0]
     names = lens.prior.patterns
     chosen = pattern or names[int(posterior[:-1].argmax())]
-    shares = attribute(windows, evidence, 0, chosen)
     confidence, fault = float(posterior[names.index(chosen)]), float(1 - posterior[-1])
+    if over and not pattern and "spike" in names and evidence.best(0, chosen).duration == 1:
+        # In its one row any pattern fits; that it was over at once is what makes it a spike.
+        pattern, chosen, confidence = "spike", "spike", 0.95 * fault
+    shares = attribute(windows, evidence, 0, chosen)
     p = len(lens.alone)
     if p == 1 or evidence.table.max() < _STRONG:
         return Explanation(shares, confidence, fault)

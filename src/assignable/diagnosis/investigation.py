@@ -82,12 +82,7 @@ def _explain(diagnoser: Diagnoser, case: Case, start: int, pattern: str | None =
     if case.ended and case.alarm == len(case.values) - 1:
         # A spike always ends at its alarm; any other pattern does so only by chance.
         onsets[:-1] /= 15
-    found = explain(diagnoser.lens, windows, onsets, pattern)
-    if case.ended and found.shares[0].duration == 1 and "spike" in diagnoser.patterns and not pattern:
-        # In its one row any pattern fits; that it was over at once is what makes it a spike.
-        found = explain(diagnoser.lens, windows, onsets, "spike")
-        return found._replace(confidence=0.95 * found.fault)
-    return found
+    return explain(diagnoser.lens, windows, onsets, pattern, case.ended)
 
 
 def _classifiers_opinion(diagnoser: Diagnoser, values: Array, lead: Share) -> tuple[str, float] | None:

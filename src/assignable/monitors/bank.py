@@ -51,7 +51,7 @@ class Bank:
             state = {
                 "sums": np.tile(self._head_start(), (runs, 1)),
                 "waves": np.zeros((runs, 2, *self.design.wave_gain.shape)),
-                "smooth": np.zeros((runs, p)),
+                "smooth": np.zeros((runs, p + count)),
                 "peaks": np.zeros((runs, 2)),
                 "lags": np.full((runs, self.process.order, p), np.nan),
             }

@@ -20,6 +20,7 @@ BLANK = 1e100
 RECOVERY = 14.0
 # Sums stop growing well below the ceiling, so that the score drops as soon as a huge fault is over.
 _TOP = math.exp(80.0)
+_ESTABLISHED = math.exp(20.0)
 _MOST_PASSING = 40.0
 _MOST_SPREAD_GAIN = 3.0
 
@@ -52,7 +53,8 @@ def likelihood_bank(
     """Advance the state (sums, waves, smooth, peaks) over the rows, and write log(weighted ratios).
 
     `sums` holds Shiryaev-Roberts statistics, R <- (R + 1) * likelihood ratio: per channel six for level and
-    one for spread, then one for the spread of all. `waves` and `smooth` hold exponentially weighted sums.
+    one for spread, then one for the spread of all. `waves` and `smooth` hold exponentially weighted sums:
+    in `smooth`, of each white coordinate and then of each channel's square.
     `inside` is each channel's sum of squares within the subgroup, on `parts` degrees of freedom.
     """
     count, p = channels.shape[2], white.shape[2]
@@ -72,6 +74,7 @@ def likelihood_bank(
         real, imaginary = waves[run, 0].ravel(), waves[run, 1].ravel()
         for t in range(channels.shape[1]):
             lasting = passing = sudden = 0.0
+            most_haste = 1.0
             for c in range(count):
                 value, share, at = channels[run, t, c], table[SHARE, c], c * (LEVELS + 1)
                 if value >= BLANK:
@@ -100,6 +103,11 @@ def likelihood_bank(
                         squares, freedom = squares + inside[run, t, c], 1 + parts[run, t]
                     gain = 0.375 * squares - max(math.log(2.0), 0.375 * table[USUAL_SPREAD, c]) * freedom
                     gain = min(gain, _MOST_SPREAD_GAIN * freedom, CEILING)
+                    # After a large rise in spread, a calm row says more than it does against a mere doubling.
+                    z[p + c] += 0.05 * (squares / freedom - z[p + c])
+                    if r[at + LEVELS] > _ESTABLISHED:
+                        haste = min(max(z[p + c] / max(3.0, 1.5 * table[USUAL_SPREAD, c]), 1.0), 3.0)
+                        gain, most_haste = min(gain, haste * gain), max(haste, most_haste)
                     r[at + LEVELS] = (r[at + LEVELS] + 1) * math.exp(gain)
                     lasting += share * weights[W_SPREAD] * r[at + LEVELS]
                 for f in range(WAVES):
@@ -132,7 +140,8 @@ def likelihood_bank(
                         z[j] *= math.sqrt((_MOST_PASSING + any_cost) / (any_gain * distance))
                 passing += weights[W_ANY_LEVEL] * math.exp(min(any_gain * distance - any_cost, _MOST_PASSING))
                 if weights[W_ANY_SPREAD] > 0:
-                    r[-1] = (r[-1] + 1) * math.exp(min(all_gain * squares - all_cost, _MOST_SPREAD_GAIN))
+                    gain = min(all_gain * squares - all_cost, _MOST_SPREAD_GAIN)
+                    r[-1] = (r[-1] + 1) * math.exp(min(gain, most_haste * gain))
                     lasting += weights[W_ANY_SPREAD] * r[-1]
             if lasting > _TOP:
                 for i in range(len(r)):
