@@ -24,7 +24,8 @@ def serve_ui(folder: Path, port: int, on_ready: Callable[[str], None]) -> None:
     port = free_port(port)
     from assignable.pipeline.tracking import newest_experiment
 
-    page = f"/#/experiments/{newest_experiment()}/runs"
+    # The page would otherwise open with its menus for language models.
+    page = f"/#/experiments/{newest_experiment()}/runs?workflowType=machine_learning"
     command = [
         sys.executable,
         "-P",

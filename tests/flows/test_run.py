@@ -103,6 +103,14 @@ def test_with_nothing_changed_a_moved_workspace_starts_no_server_and_trains_noth
     assert "up to date" in copied.shell("dvc", "status").stdout
 
 
+def test_an_upgrade_puts_every_stage_out_of_date(copied):
+    script = (
+        "from assignable.pipeline import graph, workspace; graph.code_identity = lambda: {'sha256': 'another'};"
+        "print(*graph.plan(workspace.Workspace.open('.')).stale)"
+    )
+    assert set(copied.shell(sys.executable, "-c", script).stdout.split()) == STAGES - {"track"}
+
+
 def test_one_setting_reruns_only_what_depends_on_it(finished, copied):
     champion = (copied.root / "models/champion.assignable").stat()
     copied.set({"classifiers.svc": {"c": 0.5}})

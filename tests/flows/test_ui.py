@@ -23,7 +23,7 @@ def test_the_page_shows_the_runs_and_the_champion(copied):
         page.set_default_timeout(120_000)
         page.goto(url)
         page.get_by_text("version 1: promoted").first.wait_for()
-        page.goto(f"{url}/{board['mlflow_run']}/artifacts/arl_curve.png")
+        page.goto(f"{url.split('?')[0]}/{board['mlflow_run']}/artifacts/arl_curve.png")
         page.wait_for_function("[...document.images].some(image => image.naturalHeight > 400)")
         page.goto(url.split("#")[0] + "#/models/roller-head")
         assert "champion" in page.get_by_role("row").filter(has_text="Version 1").inner_text()

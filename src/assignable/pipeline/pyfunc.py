@@ -17,6 +17,7 @@ from assignable.classifiers.registry import load_classifier, predict
 from assignable.pipeline.datasets import load_split
 from assignable.pipeline.workspace import Workspace
 from assignable.process.model import Process
+from assignable.tables.table import ONE_TO_A_ROW
 
 if TYPE_CHECKING:
     from assignable.diagnosis.diagnoser import Diagnoser
@@ -67,5 +68,7 @@ def packed_diagnoser(path: Path) -> tuple[Path, pd.DataFrame, pd.DataFrame]:
     diagnoser = assignable.load(path)
     layout = diagnoser.layout
     rows = pd.DataFrame(np.zeros((1, len(layout.columns))), columns=list(layout.columns))
+    if isinstance(layout.subgroup, str) and layout.subgroup != ONE_TO_A_ROW:
+        rows[layout.subgroup] = ""
     answer = {"row": [1], "score": 0.0, "limit": 0.0, "alarm": 0, "pattern": "", "variables": ""}
     return path, rows, pd.DataFrame(answer)

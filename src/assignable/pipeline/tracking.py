@@ -79,7 +79,7 @@ class Tracker:
         self.name = name
         with _store() as (self.client, artifacts):
             found = self.client.get_experiment_by_name(name)
-            # Without the tag, MLflow's page opens on its views for language models.
+            # Without the tag, MLflow's page asks what kind of experiment this is.
             tags = {"mlflow.experimentKind": "custom_model_development"}
             self.experiment = (
                 found.experiment_id if found else self.client.create_experiment(name, artifacts, tags)
