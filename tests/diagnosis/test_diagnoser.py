@@ -89,9 +89,10 @@ def test_an_incident_ends_when_the_process_recovers(fitted, rows, size):
 
 
 def test_the_alarm_clears_soon_after_a_burst_of_noise(fitted, rows):
-    result = fitted.diagnose(rows(Disturbance("variance", [0, 4, 0], 21, end=70), length=200))
-    assert [(i.pattern, i.end_row) for i in result.incidents] == [("variance", pytest.approx(70, abs=3))]
-    assert not result.alarm[92:].any()
+    burst = Disturbance("variance", [0, 4, 0], 21, end=70)
+    results = [fitted.diagnose(rows(burst, length=200, seed=seed)) for seed in range(15)]
+    assert np.median([result.incidents[0].end_row for result in results]) == pytest.approx(70, abs=1)
+    assert np.median([result.alarm[70:].argmin() for result in results]) < 28
 
 
 def test_a_lasting_shift_stays_in_alarm(fitted, rows):

@@ -239,5 +239,7 @@ def _margin(process: Process) -> float:
     heavy = process.health.outlier_prone or np.median(cautious_tails(process.residuals)[0]) <= 6
     many = np.log(len(process.names))
     return (
-        1.04 + min(70 / process.rows, 0.3 + 0.2 * many) + heavy * min(250 / process.rows, 0.2 + 0.08 * many)
+        1.04
+        + min(70 / process.rows, 0.3 + 0.2 * many)
+        + heavy * min((40 + 100 * many) / process.rows, 0.2 + 0.08 * many)
     )

@@ -67,7 +67,7 @@ def plant_tolerance(process: Process, level_power: Array) -> Tolerance:
     variance = 1 + (RESTLESS_VARIANCE - 1) * np.maximum(restless, step > 0)
     persistence = np.clip(own.sum(axis=1), 0, 0.9)
     error = np.sqrt((1 + persistence) / (1 - persistence) / process.rows) * (persistence > 0.2)
-    doubt = 1 + (0.2 * error + 1.4 * error**2) * (1 - restless)
+    doubt = 1 + 2.6 * error**2.5 * (1 - restless)
     if p > 1:
         level, variance, doubt = (np.append(each, each.max()) for each in (level, variance, doubt))
     return Tolerance(
