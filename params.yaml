@@ -31,14 +31,14 @@ generate:             # simulated windows of your process
   max_values: 8000000 # a wide process gets fewer windows, so that a data set holds no more numbers than this
 
 encode:               # encoding: how many windows of each data set to store. Training computes what is missing.
-  t2: 12000
+  t2: 48000
   recurrence: 9000
   signed: 48000
 
 classifiers:          # name: settings. Each is one stage, and they start in this order: put the slow ones first.
-  mcdcnn: {}
-  cnn1d: {}
-  signed_cnn: {}
+  mcdcnn: {windows: 48000, epochs: 5}
+  cnn1d: {windows: 48000}
+  signed_cnn: {epochs: 24}
   tsf: {}
   random_forest: {}
   rocket: {}
