@@ -1,24 +1,20 @@
 import re
-import shutil
 
 import psutil
-import pytest
+
+from tests.browser import chromium
 
 
 def test_the_page_shows_the_runs_and_the_champion(copied):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
     board = copied.read("build/tracked.json")
-    with copied.background("assignable", "ui", "--port", 0) as said, sync_playwright() as playwright:
+    with copied.background("assignable", "ui", "--port", 0) as said, chromium() as browser:
         url = copied.until(lambda: re.search(r"http://\S+", said()))[0]
         port = int(re.search(r":(\d+)/", url)[1])
         listening = [
             c.laddr.ip for c in psutil.net_connections() if c.status == "LISTEN" and c.laddr.port == port
         ]
         assert set(listening) == {"127.0.0.1"}
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page = browser.new_page()
         page.route(lambda address: not address.startswith("http://127.0.0.1"), lambda route: route.abort())
         page.set_default_timeout(120_000)
         page.goto(url)

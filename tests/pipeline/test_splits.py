@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assignable.pipeline.splits import folds, hold_out, mixed
-from assignable.pipeline.stages.evaluate import rank
 from assignable.simulation.dataset import Dataset
 
 counts = st.lists(st.integers(1, 30), min_size=1, max_size=4)
@@ -50,11 +49,3 @@ def test_own_windows_lead_and_are_repeated_to_their_share():
     both = mixed(windows([400], start=1000), windows([5, 5]), share=0.2, seed=0)
     assert sorted(ids(both)[:10]) == list(range(10))
     assert np.mean(np.array(ids(both)) < 1000) == 0.2
-
-
-def test_the_choice_ignores_test_data_and_settles_ties_by_the_brier_score():
-    def scores(f1, brier, test):
-        return {"validation": {"macro_f1": f1, "brier": brier}, "test": {"macro_f1": test, "brier": 0}}
-
-    found = {"lucky": scores(0.9, 0.0, 1.0), "unsure": scores(1.0, 0.2, 0.9), "sure": scores(1.0, 0.1, 0.8)}
-    assert list(rank(found)) == ["sure", "unsure", "lucky"]

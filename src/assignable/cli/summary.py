@@ -24,7 +24,7 @@ _COLUMNS = {
 def print_summary(workspace: Workspace, folder: str) -> None:
     """`folder` is the workspace as the user named it."""
     board = read_json(workspace.reports / "leaderboard.json")
-    print("\nClassifiers, best first by macro F1 on validation data")
+    print("\nClassifiers, ranked on validation data; a lead within chance does not count against the safest")
     rows = board["classifiers"].items()
     print_table(
         ["classifier", *_COLUMNS],

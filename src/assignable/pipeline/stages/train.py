@@ -89,11 +89,13 @@ def _score(trials: list[tuple[Classifier, Dataset]]) -> dict[str, Any]:
         truth.append(data.labels)
         named.append(classes[chances.argmax(axis=1)])
         squares.append(((chances - right) ** 2).sum(axis=1) + ~right.any(axis=1))
-    score = score_predictions(np.concatenate(truth), np.concatenate(named))
+    labels, answers = np.concatenate(truth), np.concatenate(named)
+    score = score_predictions(labels, answers)
     return {
         "accuracy": score.accuracy,
         "macro_f1": score.macro_f1,
         "brier": float(np.concatenate(squares).mean()),
+        "hits": "".join(np.where(labels == answers, "1", "0")),
         "recall": score.recall,
         "classes": score.classes,
         "confusion": score.confusion.tolist(),
