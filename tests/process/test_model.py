@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.linalg import solve_discrete_lyapunov
 
 from assignable import InputError, Process
 from assignable.process.estimation import estimate
+from assignable.process.linalg import stationary_covariance
 from assignable.simulation.scenario import Scenario, simulate
 
 CORRELATED = [[4, 1.6], [1.6, 1]]
@@ -30,6 +32,15 @@ def test_a_given_process_is_checked(arguments, cause):
 
 def test_stationary_covariance_of_an_ar1_is_phi_times_the_variance():
     assert Process.given(0, 9, phi=0.6).stationary == pytest.approx(np.array([[1, 0.6], [0.6, 1]]))
+
+
+@pytest.mark.parametrize("cross", [0, 0.2])
+def test_stationary_covariance_solves_the_lyapunov_equation(cross):
+    ar, innovation = np.array([[0.9, cross], [0, -0.4]]), np.array(CORRELATED)
+    now = solve_discrete_lyapunov(ar, innovation)
+    assert stationary_covariance(ar[None], innovation) == pytest.approx(
+        np.block([[now, ar @ now], [now @ ar.T, now]])
+    )
 
 
 def test_innovations_by_hand():

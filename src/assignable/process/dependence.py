@@ -50,9 +50,12 @@ class Dynamics:
     ar: Array
     innovation: Array
 
-    def innovations(self, series: Array) -> Array:
-        step = InnovationFilter(self.ar, self.innovation)
-        return step((series - self.centre)[None], step.start(1))[0][0]
+    def innovations(self, series: Array, rows: slice) -> Array:
+        """Of some rows of a series, given those before them."""
+        step, order = InnovationFilter(self.ar, self.innovation), len(self.ar)
+        before = series[max(rows.start - order, 0) : rows.start] - self.centre
+        lags = np.concatenate([step.start(1)[:, len(before) :], before[None]], axis=1)
+        return step((series[rows] - self.centre)[None], lags)[0][0]
 
 
 def fit_dynamics(series: Array, recipe: Recipe) -> Dynamics:
@@ -69,7 +72,7 @@ def choose_recipe(series: Array) -> Recipe:
         else series
     )
     rows, p = series.shape
-    lags = _most_lags(rows)
+    lags = _most_lags(series)
     none, own = np.zeros(p, dtype=int), _own_orders(series, lags)
     centred = series - np.nanmean(series, axis=0)
     lag_one = np.nansum(centred[1:] * centred[:-1], axis=0) / np.maximum(np.nansum(centred**2, axis=0), 1e-12)
@@ -102,15 +105,15 @@ def held_out_residuals(series: Array, recipe: Recipe) -> Array:
     """Whitened innovations (time, p), each from a fit that did not see its block; NaN for a blank row."""
     residuals = np.full_like(series, np.nan)
     for block, rest in _folds(series):
-        model, first = fit_dynamics(rest, recipe), max(block.start - recipe.order, 0)
-        errors = model.innovations(series[first : block.stop])[block.start - first :]
-        residuals[block] = errors @ power(model.innovation, -0.5)
+        model = fit_dynamics(rest, recipe)
+        residuals[block] = model.innovations(series, block) @ power(model.innovation, -0.5)
     residuals[np.isnan(series).all(axis=1)] = np.nan
     return residuals
 
 
-def _most_lags(rows: int) -> int:
-    return min(MOST_LAGS, (rows + 12) // 24)
+def _most_lags(series: Array) -> int:
+    """Fewer for a short baseline, and for a wide one, where the cost grows as (lags x variables)³."""
+    return min(MOST_LAGS, (len(series) + 12) // 24, max(600 // series.shape[1], 1))
 
 
 def _folds(series: Array) -> Iterator[tuple[slice, Array]]:
@@ -132,7 +135,7 @@ def _held_out_losses(series: Array, recipe: Recipe) -> tuple[Recipe, Array]:
         filled = np.nan_to_num(series[max(block.start - len(ar), 0) : block.stop] - centre)
         filled = np.pad(filled, ((max(len(ar) - block.start, 0), 0), (0, 0)))
         seen = np.isfinite(series[block])
-        seen[: max(_most_lags(len(series)) - block.start, 0)] = False
+        seen[: max(_most_lags(series) - block.start, 0)] = False
         scale = np.sqrt(np.diag(scatter))
         errors = (prediction_errors(filled, ar) * seen / scale)[seen.any(axis=1)]
         values, vectors = np.linalg.eigh(scatter / np.outer(scale, scale))

@@ -32,6 +32,11 @@ def stationary_covariance(ar: Array, innovation: Array) -> Array:
     order, p, _ = ar.shape
     if order == 0:
         return innovation
+    own = ar[0].diagonal()
+    if order == 1 and np.count_nonzero(ar) == np.count_nonzero(own):
+        # The only model of very wide processes, for which doubling takes seconds, has a closed form.
+        now = innovation / (1 - np.outer(own, own))
+        return np.block([[now, own[:, None] * now], [now * own, now]])
     transition = companion(np.concatenate([ar, np.zeros((1, p, p))]))
     total = np.zeros_like(transition)
     total[:p, :p] = innovation

@@ -81,7 +81,7 @@ def dither(series: Array) -> Array:
 
 def surprising_rows(series: Array, model: Dynamics) -> Array:
     """Rows that are outliers only given the rows before them or the other variables."""
-    errors = model.innovations(series)
+    errors = model.innovations(series, slice(0, None))
     adjusted = np.where(np.isnan(series), np.nan, np.linalg.solve(model.innovation, errors.T).T)
     rows = np.flatnonzero(wild_rows(adjusted))
     found = np.zeros(len(series), dtype=bool)
