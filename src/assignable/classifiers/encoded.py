@@ -36,7 +36,7 @@ def encode(encoding: Encoding, process: Process, data: Dataset, count: int | Non
     if (size := len(windows) * encoding(process, windows[:1]).nbytes) > MOST_BYTES:
         raise InputError(
             f"{len(windows):,} windows encoded as {type(encoding).__name__} would take {size / 1e9:.1f} GB; "
-            f"the limit is {MOST_BYTES / 1e9:g} GB. Use fewer windows (the setting `windows`), or shorter ones."
+            f"the limit is {MOST_BYTES / 1e9:g} GB. Lower the setting `windows`, or use shorter windows."
         )
     stored = data.stored.get(repr(encoding)) if isinstance(data, EncodedDataset) else None
     parts = [] if stored is None else [stored[: len(windows)]]

@@ -15,7 +15,14 @@ def grids(results: Results) -> dict[str, list[list[str]]]:
     """Caption -> a header and a line for each method, or for each condition if methods are far fewer."""
     tables = {}
     for name, caption in results.paper.tables.items():
-        if rows := [row for row in results.rows if row.table == name]:
+        rows = [row for row in results.rows if row.table == name]
+        metrics = dict.fromkeys(row.metric for row in rows)
+        # Every metric at every setting would be too wide for one table.
+        if len(metrics) > 1 and len({row.setting for row in rows}) > 1:
+            for metric in metrics:
+                part = [row for row in rows if row.metric == metric]
+                tables[f"Table {name}. {caption}: {metric}"] = _grid(part)
+        elif rows:
             tables[f"Table {name}. {caption}"] = _grid(rows)
     return tables
 
