@@ -11,7 +11,7 @@ run: install
 	$(BIN)/assignable run
 
 test: check
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 check: install-dev
 	$(BIN)/ruff check

@@ -1,6 +1,5 @@
 # Shared servers for a team. Copy env.example to .env, then follow docs/operations.md.
 # Ports are published on this machine's loopback only: MLflow and Prefect have no login here.
-name: assignable
 
 x-assignable: &assignable
   image: assignable:local

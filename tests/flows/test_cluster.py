@@ -1,6 +1,5 @@
 """Dask, and the arrangement of infra/compose.yaml as plain processes."""
 
-import json
 import os
 import re
 import shlex
@@ -73,10 +72,14 @@ def test_compose_accepts_the_file_and_insists_on_secrets(tmp_path):
     ]
     settings = {"PATH": os.environ["PATH"], "WORKSPACE": str(tmp_path), "WORKSPACE_NAME": "line"}
     assert subprocess.run(command, env=settings, capture_output=True).returncode
-    done = subprocess.run(
-        [*command, "--format", "json"], env=settings | SECRETS, capture_output=True, check=True
-    )
-    assert set(json.loads(done.stdout)["services"]) == {"postgres", "mlflow", "prefect", "worker", "bento"}
+    done = subprocess.run(command, env=settings | SECRETS, capture_output=True, check=True)
+    assert set(YAML(typ="safe").load(done.stdout)["services"]) == {
+        "postgres",
+        "mlflow",
+        "prefect",
+        "worker",
+        "bento",
+    }
 
 
 @contextmanager

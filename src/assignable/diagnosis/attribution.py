@@ -157,12 +157,12 @@ def _closer_cycle(evidence: Evidence, window: int, fit: Fit) -> Fit:
     angles, durations = 2 * np.pi / (fit.period * _FINER_PERIODS), np.arange(1, len(series) + 1)
     sums = np.cumsum(np.exp(1j * angles[:, None] * durations) * series[:, channel], axis=1)
     power = np.abs(sums) ** 2 / durations * (durations >= max(fit.duration - fit.period / 2, 8))
-    best, last = np.unravel_index(power.argmax(), power.shape)
+    best, last = divmod(int(power.argmax()), len(series))
     # Counted backwards, sin(angle s + phase) sums to exp(i (angle (duration + 1) + phase)) / i, times a real.
     phase = np.angle(1j * sums[best, last] / lens.response(channel + (channels.start or 0), angles[best]))
     phase -= angles[best] * (last + 2)
     return fit._replace(
-        duration=int(last) + 1, period=2 * np.pi / angles[best], phase=(phase + np.pi / 2) % np.pi - np.pi / 2
+        duration=last + 1, period=2 * np.pi / angles[best], phase=(phase + np.pi / 2) % np.pi - np.pi / 2
     )
 
 

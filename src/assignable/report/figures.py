@@ -199,7 +199,8 @@ class Figures:
         for incident in incidents:
             if any(finding.name == name for finding in incident.variables):
                 at_fault[self._slice(incident.alarm_row, incident.end_row or self.last)] = True
-        rows, size = np.arange(first, last + 1), values.shape[1]
+        rows: Array = np.arange(first, last + 1)
+        size = values.shape[1]
         alarm = self.result.alarm[stretch] & at_fault[stretch]
         if parts and size > 1:
             rows = (rows[:, None] + np.linspace(-0.3, 0.3, size)).ravel()
