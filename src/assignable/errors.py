@@ -1,5 +1,7 @@
 """The errors that a user can cause."""
 
+from collections.abc import Collection
+
 
 class InputError(ValueError):
     """A file, a parameter or a request cannot be used. The message names the cause."""
@@ -7,3 +9,10 @@ class InputError(ValueError):
 
 class StaleStateError(InputError):
     """A stream's state was made by another model."""
+
+
+def one_of(choices: Collection[str], name: str, what: str) -> str:
+    """`name`, if it is among the choices."""
+    if name not in choices:
+        raise InputError(f"There is no {what} {name!r}. Choose from: {', '.join(choices)}.")
+    return name

@@ -13,7 +13,7 @@ from assignable.charts.cusum import Cusum
 from assignable.charts.radial import RadialChain, radius_for
 from assignable.charts.whitening import whitened_means
 from assignable.compiled import kernel
-from assignable.errors import InputError
+from assignable.errors import one_of
 
 METHODS = ("crosier", "mc1")
 
@@ -36,8 +36,7 @@ class Mcusum(Cusum):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.method not in METHODS:
-            raise InputError(f"There is no method {self.method!r}. Choose from: {', '.join(METHODS)}.")
+        one_of(METHODS, self.method, "method")
 
     def trace(self, streams: Array, state: State | None = None) -> tuple[Trace, State]:
         white, sizes = whitened_means(self.process, streams)

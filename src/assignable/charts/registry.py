@@ -6,7 +6,7 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from assignable.errors import InputError
+from assignable.errors import one_of
 
 if TYPE_CHECKING:
     from assignable.charts.base import Chart
@@ -28,6 +28,4 @@ CHARTS = {
 
 @cache
 def chart_class(kind: str) -> type[Chart]:
-    if kind not in CHARTS:
-        raise InputError(f"There is no chart {kind!r}. Choose from: {', '.join(CHARTS)}.")
-    return resolve_name(CHARTS[kind])
+    return resolve_name(CHARTS[one_of(CHARTS, kind, "chart")])

@@ -10,7 +10,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.charts import subgroups
 from assignable.charts.distributions import c4, range_moments
-from assignable.errors import InputError
+from assignable.errors import InputError, one_of
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,7 @@ ESTIMATORS = {
 
 
 def estimate_sigma(values: Array, estimator: str) -> float:
-    if estimator not in ESTIMATORS:
-        raise InputError(f"There is no sigma estimator {estimator!r}. Choose from: {', '.join(ESTIMATORS)}.")
+    one_of(ESTIMATORS, estimator, "sigma estimator")
     estimates = ESTIMATORS[estimator].estimates(values)
     if not len(estimates := estimates[estimates == estimates]):
         raise InputError(

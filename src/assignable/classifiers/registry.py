@@ -12,7 +12,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.settings import checked
-from assignable.errors import InputError
+from assignable.errors import InputError, one_of
 from assignable.process.model import Process
 
 CLASSIFIERS = {
@@ -34,9 +34,7 @@ CLASSIFIERS = {
 
 
 def classifier_class(name: str) -> type[Classifier]:
-    if name not in CLASSIFIERS:
-        raise InputError(f"There is no classifier {name!r}. Choose from: {', '.join(CLASSIFIERS)}.")
-    return resolve_name(CLASSIFIERS[name])
+    return resolve_name(CLASSIFIERS[one_of(CLASSIFIERS, name, "classifier")])
 
 
 def classifier_name(classifier: Classifier) -> str:

@@ -7,7 +7,7 @@ from assignable.encoding.recurrence import Recurrence
 from assignable.encoding.scatter import Scatter
 from assignable.encoding.series import T2, CovarianceMeans, Values
 from assignable.encoding.signed import Signed
-from assignable.errors import InputError
+from assignable.errors import one_of
 
 ENCODINGS: dict[str, Encoding] = {
     "values": Values(),
@@ -20,6 +20,4 @@ ENCODINGS: dict[str, Encoding] = {
 
 
 def named_encoding(name: str) -> Encoding:
-    if name not in ENCODINGS:
-        raise InputError(f"There is no encoding {name!r}. Choose from: {', '.join(ENCODINGS)}.")
-    return ENCODINGS[name]
+    return ENCODINGS[one_of(ENCODINGS, name, "encoding")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pkgutil import resolve_name
 
-from assignable.errors import InputError
+from assignable.errors import one_of
 from assignable.monitors.base import SelectableMonitor
 
 MONITORS = {
@@ -20,6 +20,4 @@ MONITORS = {
 
 
 def monitor_class(name: str) -> type[SelectableMonitor]:
-    if name not in MONITORS:
-        raise InputError(f"There is no monitor {name!r}. Choose from: {', '.join(MONITORS)}.")
-    return resolve_name(MONITORS[name])
+    return resolve_name(MONITORS[one_of(MONITORS, name, "monitor")])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from assignable.errors import InputError
+from assignable.errors import one_of
 
 if TYPE_CHECKING:
     from assignable.papers.base import Paper
@@ -20,6 +20,4 @@ PAPERS = {
 
 
 def named_paper(name: str) -> Paper:
-    if name not in PAPERS:
-        raise InputError(f"There is no paper {name!r}. Choose from: {', '.join(PAPERS)}.")
-    return resolve_name(PAPERS[name])
+    return resolve_name(PAPERS[one_of(PAPERS, name, "paper")])
