@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -179,10 +179,6 @@ class Process:
     def __reduce__(self) -> tuple[type[Process], tuple[object, ...]]:
         """Workers get the fields alone, not the caches."""
         return Process, tuple(getattr(self, f.name) for f in fields(self))
-
-    def known(self) -> Process:
-        """The same process with its estimates taken as exact."""
-        return replace(self, rows=0, freedom=0)
 
     def save(self, path: str | Path) -> None:
         facts = {
