@@ -48,7 +48,8 @@ def investigate(diagnoser: Diagnoser, case: Case) -> Outcome:
     broken = tie_findings(process, case.values[case.alarm :], case.first_row + case.alarm, case.ended)
     start = case.likely
     found = _explain(diagnoser, case, start)
-    if start > case.earliest and found.shares[0].duration > len(values) - start - 4:
+    # The onset may lie further back; for a doubtful alarm it is not worth a second look.
+    if found.fault > 0.3 and start > case.earliest and found.shares[0].duration > len(values) - start - 4:
         start = case.earliest
         found = _explain(diagnoser, case, start)
     if broken and found.fault < 0.99:
