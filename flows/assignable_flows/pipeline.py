@@ -11,6 +11,7 @@ from typing import Any
 
 from prefect import flow, tags, task
 from prefect.cache_policies import NO_CACHE
+from prefect.context import TagsContext
 
 from assignable.pipeline.graph import Plan, reproduce
 from assignable.pipeline.tether import lifeline
@@ -42,7 +43,8 @@ def run_stages(workspace: Workspace, plan: Plan, line: Path, progress: Progress)
             return stage.submit(name, workspace.root, line, settings, wait_for=after, return_state=False)
 
         # Held inside the flow: after Ctrl+C, Prefect would otherwise wait for the running stages to finish.
-        with lifeline(line):
+        # Tasks go untagged: a tagged one asks the server for a slot, which often stalls for two seconds.
+        with lifeline(line), TagsContext(current_tags=set()):
             return _walk(plan, workers, submit, progress)
 
     with tags(line.name):
