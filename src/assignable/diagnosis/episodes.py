@@ -42,7 +42,7 @@ def rows_of_build_up(scores: Array, limit: float) -> int:
     """How far before an alarm to look first for the onset, from the scores that led up to it."""
     calm = np.flatnonzero(scores < 0.6 * limit)
     rising = len(scores) - (calm[-1] + 1 if len(calm) else 0)
-    return int(min(1.5 * rising + 10, ROWS_BEFORE))
+    return int(min(2 * rising + 14, ROWS_BEFORE))
 
 
 def rows_of_fading(scores: Array) -> int:
