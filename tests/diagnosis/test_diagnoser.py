@@ -155,6 +155,16 @@ def test_columns_are_matched_by_name(fitted, rows):
         fitted.diagnose(data[["a", "c"]])
 
 
+@pytest.mark.parametrize("blank_from", [0, 30])
+def test_a_variable_without_values_is_never_blamed(examples, blank_from):
+    table = pd.read_csv(examples / "tool_wear.csv")
+    diagnoser = assignable.fit(table[:24])
+    table.loc[blank_from:, "ID2"] = np.nan
+    (incident,) = diagnoser.diagnose(table).incidents
+    assert summary(incident) == [("ID1", "trend", "down")]
+    assert incident.onset_row == pytest.approx(41, abs=3)
+
+
 def test_blank_data_is_not_called_in_control(fitted, rows):
     assert (
         "b has no values in these rows, so it was not checked."

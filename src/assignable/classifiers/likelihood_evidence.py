@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -207,13 +208,17 @@ class Lens:
         """`onsets` has the prior weight of each row of the windows as a fault's first."""
         n, rows, p = windows.errors.shape
         white = windows.errors @ self.whitener
+        counted = np.ones((1, rows, len(self.gains)))
+        if windows.seen is not None:
+            counted = np.repeat(counted, n, axis=0)
+            for where, blind in self.blind_spots(windows.seen):
+                white[where] -= white[where] @ blind @ blind.T
+                counted[where] -= ((blind.T @ self._to_adjusted) ** 2).sum(axis=0)
+            counted[counted < 1e-9] = 0
         adjusted = white @ self._to_adjusted
         temper = np.sqrt(np.maximum((adjusted * adjusted).sum(axis=1).max(axis=1) / (rows * _CLEAREST**2), 1))
         white /= temper[:, None, None]
         adjusted /= temper[:, None, None]
-        counted = (
-            np.ones((1, *adjusted.shape[1:])) if windows.seen is None else self._information(windows.seen)
-        )
         log_onsets = np.full(_padded(rows), terms.NEVER)
         log_onsets[:rows] = np.log(onsets[::-1] + 1e-300)
         logs = self._weigh_random(windows, temper, white, adjusted, counted, log_onsets)
@@ -240,15 +245,12 @@ class Lens:
         )
         return Evidence(table, self, shapes, ratios, logs, matches, adjusted, temper)
 
-    def _information(self, seen: Array) -> Array:
-        """The share (n, time, channels) of a full row's information that each row has."""
-        masks, rows = np.unique(seen.reshape(-1, seen.shape[2]), axis=0, return_inverse=True)
-        shares = np.ones((len(masks), len(self.gains)))
-        for share, mask in zip(shares, masks, strict=True):
+    def blind_spots(self, seen: Array) -> Iterator[tuple[Array, Array]]:
+        """For each arrangement of blanks in seen (..., p): its rows, and the white directions it hides."""
+        masks, index = np.unique(seen.reshape(-1, seen.shape[-1]), axis=0, return_inverse=True)
+        for number, mask in enumerate(masks):
             if not mask.all():
-                blind = np.linalg.qr(self.whitener[:, ~mask])[0]
-                share -= ((blind.T @ self._to_adjusted) ** 2).sum(axis=0)
-        return np.where(shares > 1e-9, shares, 0)[rows].reshape(*seen.shape[:2], -1)
+                yield index.reshape(seen.shape[:-1]) == number, np.linalg.qr(self.whitener[:, ~mask])[0]
 
     def response(self, channel: int, angle: float) -> complex:
         """What the filter does to a wave of this many radians a row, in a channel."""

@@ -45,16 +45,17 @@ def attribute(windows: Windows, evidence: Evidence, window: int, pattern: str) -
     lags = np.array([np.concatenate([np.zeros(k), shape])[: len(shape)] for k in range(order)])
     filters, white = lens.white_filters, errors[-fit.duration :] @ lens.whitener
     flat = filters.reshape(-1, filters.shape[2])
-    match = (lags @ white).ravel() @ flat
     information = flat.T @ ((lags @ lags.T) @ filters.reshape(order, -1)).reshape(flat.shape)
+    if windows.seen is not None:
+        for where, blind in lens.blind_spots(windows.seen[window, -fit.duration :]):
+            white[where] -= white[where] @ blind @ blind.T
+            hidden = np.tensordot(lags[:, where].T, blind.T @ filters, 1).reshape(-1, len(information))
+            information -= hidden.T @ hidden
+    match = (lags @ white).ravel() @ flat
     information.flat[:: len(match) + 1] += 1e-9 * (information.diagonal() + 1)
     # A noisy fit of a very large fault must not make every other variable look significant.
     chosen = _select(information, match / evidence.temper[window], lens.alone)
     sizes = np.linalg.solve(information[chosen[:, None], chosen], match[chosen])
-    if windows.seen is not None:
-        sizes /= np.maximum(
-            shape**2 @ windows.seen[window, -fit.duration :][:, chosen] / (shape @ shape + 1e-12), 0.1
-        )
     return [
         Share(int(chosen[i]), pattern, float(sizes[i]), fit.duration, period, phase)
         for i in np.argsort(-np.abs(sizes))
@@ -114,10 +115,8 @@ def _stepwise(information: Array, match: Array, inside: Array, cost: float) -> t
 def _by_spread(lens: Lens, windows: Windows, window: int, pattern: str, fit: Fit) -> list[Share]:
     """The variables whose own variation has grown."""
     errors = windows.errors[window, -fit.duration :]
-    squares, freedom = (
-        (errors**2).sum(axis=0) / np.diag(lens.covariance),
-        np.full(errors.shape[1], 1.0 * len(errors)),
-    )
+    seen = np.ones(errors.shape) if windows.seen is None else windows.seen[window, -fit.duration :]
+    squares, freedom = (seen * errors**2).sum(axis=0) / np.diag(lens.covariance), seen.sum(axis=0) + 1e-9
     if windows.inside is not None and pattern != UNKNOWN:
         deviations, parts = (value[window, -fit.duration :] for value in windows.inside)
         squares, freedom = (

@@ -10,6 +10,7 @@ from assignable.arrays import Array
 from assignable.diagnosis.attribution import attribute
 from assignable.errors import InputError
 from assignable.simulation.patterns import NORMAL, PATTERNS, UNKNOWN
+from assignable.tables.assemble import LARGEST
 
 if TYPE_CHECKING:
     from assignable.diagnosis.diagnoser import Diagnoser
@@ -59,12 +60,10 @@ def _checked(diagnoser: Diagnoser, windows: Any) -> Array:
     if values.ndim == 3 and process.subgroup > 1:
         raise InputError(f"This process has subgroups: give windows of shape (windows, time, subgroup, {p}).")
     values = values if values.ndim == 4 else values[:, :, None]
-    finite = np.isfinite(values)
+    finite = np.abs(values) <= LARGEST
     if not finite.all():
-        if np.isinf(values).any():
-            raise InputError(
-                f"Window {np.isinf(values).any(axis=(1, 2, 3)).argmax() + 1} has an infinite value."
-            )
+        if len(wrong := np.argwhere(np.abs(values) > LARGEST)):
+            raise InputError(f"Window {wrong[0, 0] + 1} has a value that is infinite or too large.")
         if not finite.any(axis=(1, 2, 3)).all():
             raise InputError(f"Window {finite.any(axis=(1, 2, 3)).argmin() + 1} has no values.")
     return values if values.shape[-1] == p else diagnoser.arrange(values)[..., :p]

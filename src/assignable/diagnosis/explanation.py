@@ -33,6 +33,11 @@ def explain(
 
     With `pattern`, that choice has been made elsewhere. `over` says that the fault ended with the window.
     """
+    measured = lens.alone if windows.seen is None else np.flatnonzero(windows.seen[0].any(axis=0))
+    if 0 < len(measured) < len(lens.alone):
+        # A variable with no value here cannot be blamed.
+        found = explain(lens.restricted(measured), windows.of_variables(measured), onsets, pattern, over)
+        return found._replace(shares=_renumbered(found.shares, measured))
     evidence = lens.weigh(windows, onsets / lens.prior.shares[:-1].sum())
     posterior = evidence.posterior(1.0)[0]
     names = lens.prior.patterns
@@ -57,6 +62,10 @@ def explain(
     return Explanation(shares, confidence, fault)
 
 
+def _renumbered(shares: list[Share], variables: Array) -> list[Share]:
+    return [share._replace(variable=int(variables[share.variable])) for share in shares]
+
+
 def _likeliest(evidence: Evidence) -> str:
     return evidence.lens.prior.patterns[int(evidence.posterior(1.0)[0, :-1].argmax())]
 
@@ -73,10 +82,7 @@ def _further_faults(lens: Lens, windows: Windows, onsets: Array, found: list[Sha
         evidence = lens.restricted(rest).weigh(part, anywhen)
         if evidence.table.max() < _STRONG / 2:
             break
-        more += [
-            share._replace(variable=int(rest[share.variable]))
-            for share in attribute(part, evidence, 0, _likeliest(evidence))
-        ]
+        more += _renumbered(attribute(part, evidence, 0, _likeliest(evidence)), rest)
     return more
 
 
