@@ -170,3 +170,8 @@ def test_a_small_file_is_read_without_pandas(tmp_path):
     code = "import sys; from assignable.tables.read import *; read_table(sys.argv[1]); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", code, tmp_path / "f.csv"], capture_output=True, check=True)
     assert {b"pandas", b"pyarrow.compute", b"python_calamine"}.isdisjoint(run.stdout.split())
+
+
+def test_a_number_too_large_to_square_is_refused():
+    with pytest.raises(InputError, match=r"row 2, column 'a'.*too large.*--missing -1e\+308"):
+        read_table([{"a": 1.5}, {"a": -1e308}])

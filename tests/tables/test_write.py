@@ -20,7 +20,7 @@ def test_a_failure_leaves_the_earlier_file_whole(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-@given(st.lists(st.floats(allow_infinity=False), min_size=1, max_size=20))
+@given(st.lists(st.floats(-1e100, 1e100) | st.just(float("nan")), min_size=1, max_size=20))
 def test_numbers_come_back_exactly(tmp_path_factory, values):
     path = tmp_path_factory.getbasetemp() / "round_trip.csv"
     write_csv(path, {"x": values})

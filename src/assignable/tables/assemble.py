@@ -21,6 +21,9 @@ from assignable.tables.timeline import check_order, read_timeline, sorted_by_tim
 _MOST_NAMES_SHOWN = 60
 _MOST_BLANK_COLUMNS_SHOWN = 5
 
+# Sums of squares of anything larger would overflow.
+LARGEST = 1e100
+
 
 def assemble(sheet: Sheet, roles: Roles, layout: Layout, source: str) -> Table:
     """`layout.columns` name `roles.measurements`, in the spelling that results will use."""
@@ -60,13 +63,14 @@ def checked(values: Array, layout: Layout) -> tuple[Array, list[str]]:
         values = np.where(
             np.isin(values, codes + [-code for code in codes if np.isinf(code)]), np.nan, values
         )
-    if np.isfinite(values).all():
+    if values.max(initial=0) <= LARGEST and values.min(initial=0) >= -LARGEST:
         return values, []
-    if (infinite := np.isinf(values)).any():
-        row, *_, column = np.unravel_index(infinite.argmax(), values.shape)
+    if (beyond := (values > LARGEST) | (values < -LARGEST)).any():
+        row, *_, column = place = np.unravel_index(beyond.argmax(), values.shape)
+        fault, code = ("infinite", "inf") if np.isinf(values[place]) else ("too large", values[place])
         raise InputError(
-            f"row {row + 1}, column {quoted(layout.columns[column])}: the value is infinite. "
-            "Correct it, or take it as a blank with --missing inf."
+            f"row {row + 1}, column {quoted(layout.columns[column])}: the value is {fault}. "
+            f"Correct it, or take it as a blank with --missing {code}."
         )
     blank = np.asarray(np.isnan(values).reshape(len(values), -1, values.shape[-1]).any(axis=1))
     columns = np.flatnonzero(blank.any(axis=0))
