@@ -3,7 +3,7 @@ import pytest
 
 from assignable.papers import cheng2023_experiments as experiments
 from assignable.papers.cheng2023 import PAPER
-from assignable.papers.cheng2023_tasks import EARLY_ONSETS, LATE_ONSETS, SIGMA1_ONE, SIGMA2_TWO
+from assignable.papers.cheng2023_tasks import EARLY_ONSETS, LATE_ONSETS, SIGMA1_ONE, SIGMA2_TWO, delayed
 from assignable.papers.plan import Job
 from assignable.papers.results import pool
 from assignable.report.paper_figures import draw_figure
@@ -62,3 +62,12 @@ def test_the_other_experiments_fill_their_tables_and_figures(tmp_path):
     for figure in figures[1:]:
         draw_figure(figure, tmp_path / "figure.png")
         assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_delayed_windows_keep_their_rows_and_their_truth():
+    data = SIGMA1_ONE.task(0, 100).train
+    moved = delayed(data, 6, seed=0)
+    delays = moved.onsets - data.onsets
+    assert set(delays) == set(range(7))
+    for before, after, delay in zip(data.windows, moved.windows, delays, strict=True):
+        assert (after[delay:] == before[: 32 - delay]).all()

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from assignable.papers.base import PRODUCT
 from assignable.papers.trials import Task, Trained
@@ -95,5 +97,17 @@ def recipe(method: str, case: Case, quick: bool) -> tuple[str, dict[str, Any]]:
 def train(method: str, case: Case, task: Task, quick: bool) -> Trained:
     if method == PRODUCT:
         return task.fit_best(["likelihood", "signed_cnn"])
+    if method == TUNED:
+        task = replace(task, train=delayed(task.train, max(EARLY_ONSETS), task.seed))
     name, settings = recipe(method, case, quick)
     return task.fit(name, **settings)
+
+
+def delayed(data: Dataset, most: int, seed: int) -> Dataset:
+    """Each window moved up to `most` rows later, behind rows of a normal one: onsets then vary more."""
+    rng, rows = np.random.default_rng(seed), data.windows.shape[1]
+    normal = rng.choice(data.windows[data.labels == "normal"], len(data))
+    delays = rng.integers(most + 1, size=len(data))
+    picks = rows - delays[:, None] + np.arange(rows)
+    windows = np.concatenate([normal, data.windows], axis=1)[np.arange(len(data))[:, None], picks]
+    return replace(data, windows=windows, onsets=data.onsets + delays)
