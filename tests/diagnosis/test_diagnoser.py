@@ -205,6 +205,16 @@ def test_a_long_baseline_gives_a_sound_limit(rows):
     assert diagnoser.calibration.measured == pytest.approx(385, rel=0.15)
 
 
+def test_a_small_offset_in_a_restless_plant_does_not_pass_for_the_onset(rows):
+    def restless(table):
+        return table.assign(c=(table["c"] - 30).cumsum())
+
+    diagnoser = assignable.fit(restless(rows(length=500, seed=3)))
+    data = restless(rows(Disturbance("shift", [0, 0.6, 0]), Disturbance("shift", [4, 0, 0], 81)))
+    (incident,) = diagnoser.diagnose(data).incidents
+    assert (incident.onset_row, incident.variables[0].name) == (81, "a")
+
+
 def test_a_slowly_sampled_variable_is_watched_without_false_alarms(rows):
     def sparse(table):
         return table.assign(a=table["a"].where(table.index % 10 == 0))

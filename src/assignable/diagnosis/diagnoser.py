@@ -178,9 +178,9 @@ class Diagnoser:
     @cached_property
     def lens(self) -> Lens:
         """The likelihood for incidents, which allows for the error in the baseline's mean."""
-        return replace(
-            self.likelihood.lens, baseline_rows=self.process.rows if self.process.rows < 300 else 0
-        )
+        # In a restless plant the level is never well known, however long the baseline was.
+        rows = 8 if self.process.restlessness > 0.99 else self.process.rows
+        return replace(self.likelihood.lens, baseline_rows=rows if rows < 300 else 0)
 
     @cached_property
     def outcomes(self) -> dict[bytes, Outcome]:

@@ -60,8 +60,7 @@ def plant_tolerance(process: Process, level_power: Array) -> Tolerance:
     memory = np.array([spectral_radius(lags[:, None, None]) for lags in own])
     # A single lag is the textbook case, which the model describes well.
     slow = np.clip((memory - 0.775) / 0.05, 0, 1) * ((np.abs(own[:, 1:]).sum(axis=1) > 0.1) | (memory > 0.97))
-    plant = np.clip((len(process.health.wandering) / p - 0.05) / 0.075, 0, 1)
-    restless = np.maximum(np.maximum(slow, plant), np.clip(level_power[:p] - 1.5, 0, 1))
+    restless = np.maximum(np.maximum(slow, process.restlessness), np.clip(level_power[:p] - 1.5, 0, 1))
     step = process.steps * (process.steps > 2) * (1 - own.sum(axis=1)) / np.sqrt(np.diag(process.innovation))
     level = np.maximum(RESTLESS_LEVEL * restless, np.minimum(step / 3, RESTLESS_LEVEL))
     variance = 1 + (RESTLESS_VARIANCE - 1) * np.maximum(restless, step > 0)

@@ -140,7 +140,7 @@ def _fit(values: Array, names: tuple[str, ...]) -> Process:
         wandering=tuple(name for j, name in enumerate(names) if own[:, j, j].sum() > WANDERING - 1e-4),
         dependence=str(recipe),
         estimator="sample standard deviation of the baseline's measurements",
-        shrinkage=recipe.shrinkage,
+        shrinkage=recipe.shrinkage * (p > 1),
         unit="rows" if size == 1 else "subgroups",
     )
     process = Process(

@@ -169,6 +169,11 @@ class Process:
         return bool(np.count_nonzero(self.ar) > np.count_nonzero(np.einsum("kjj->kj", self.ar)))
 
     @property
+    def restlessness(self) -> float:
+        """0 until one variable in twenty has no fixed level, rising to 1 at one in eight."""
+        return min(max((len(self.health.wandering) / len(self.names) - 0.05) / 0.075, 0.0), 1.0)
+
+    @property
     def order(self) -> int:
         return len(self.ar)
 
