@@ -34,18 +34,22 @@ class Kernel:
 
     def _compile(self) -> Any:
         import numba
+        from numba.core import event
 
         flags = {"contract", "reassoc", "nsz", "arcp"} | ({"nnan", "ninf"} if self.finite else set())
         compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(self.function)
-        build = compiled._compiler.compile
+        task = self.function.__name__.strip("_").replace("_", " ")
 
-        def announce(*arguments: Any) -> Any:
-            # Numba reaches its compiler only when the cache on disk has nothing.
-            task = self.function.__name__.strip("_").replace("_", " ")
-            print(f"Compiling '{task}' (once per installation, a few seconds) ...", file=sys.stderr)
-            return build(*arguments)
+        class Announcer(event.Listener):
+            """Numba starts a compilation only when its cache on disk has nothing."""
 
-        compiled._compiler.compile = announce
+            def on_start(self, started: Any) -> None:
+                if started.data["dispatcher"] is compiled:
+                    print(f"Compiling '{task}' (once per installation, a few seconds) ...", file=sys.stderr)
+
+            def on_end(self, ended: Any) -> None: ...
+
+        event.register("numba:compile", Announcer())
         return compiled
 
 
