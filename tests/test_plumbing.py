@@ -55,7 +55,8 @@ print(repr((result.to_dict(), result.score.round(8).tolist(), "numba" in sys.mod
 def test_compiling_is_announced_once(tmp_path):
     script = tmp_path / "loop.py"
     script.write_text(
-        "from assignable.compiled import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(4, work=10**9))"
+        "from assignable.compiled import kernel\n@kernel\ndef twice(x): return 2 * x\n"
+        "print(twice(4, work=10**9))"
     )
     first, second = (
         subprocess.run([sys.executable, script], capture_output=True, text=True) for _ in range(2)
