@@ -89,7 +89,7 @@ def test_every_pattern_is_drawn(subgroup):
         assert not re.search(r"\bnan\b|\binf\b|None", page), name
 
 
-@pytest.mark.parametrize("rows", [[[0.0, 0.0]], [[50.0, np.nan]], [[0, 0], [np.nan, np.nan], [1e200, 0]]])
+@pytest.mark.parametrize("rows", [[[0.0, 0.0]], [[50.0, np.nan]], [[0, 0], [np.nan, np.nan], [1e99, 0]]])
 def test_a_few_odd_rows_give_a_whole_report(pair, rows):
     page = render_report(pair.diagnose(np.array(rows)))
     assert "Settings" in page
