@@ -9,7 +9,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.diagnosis.attribution import attribute
 from assignable.errors import InputError
-from assignable.simulation.patterns import NORMAL, PATTERNS, UNKNOWN
+from assignable.simulation.patterns import NORMAL, are_patterns
 from assignable.tables.assemble import LARGEST
 
 if TYPE_CHECKING:
@@ -21,8 +21,7 @@ def classify_windows(diagnoser: Diagnoser, windows: Any) -> dict[str, list[Any]]
     values, likelihood, classifier = _checked(diagnoser, windows), diagnoser.likelihood, diagnoser.classifier
     names, variables = likelihood.classes, diagnoser.process.names
     # The likelihood takes any length, so it stands in for a classifier of the same patterns.
-    standard = set(classifier.classes) <= {*PATTERNS, NORMAL, UNKNOWN}
-    if standard and classifier.window not in (None, values.shape[1]):
+    if are_patterns(classifier.classes) and classifier.window not in (None, values.shape[1]):
         classifier = likelihood
     columns: dict[str, list[Any]] = {"pattern": [], "variable": [], "confidence": []}
     opinions = None if classifier is likelihood or not len(values) else iter(classifier.predict_proba(values))

@@ -13,7 +13,7 @@ from assignable.diagnosis.explanation import Explanation, explain
 from assignable.diagnosis.incident import Finding
 from assignable.diagnosis.ties import tie_findings
 from assignable.process.model import Process
-from assignable.simulation.patterns import NORMAL, PATTERNS, UNKNOWN
+from assignable.simulation.patterns import NORMAL, PATTERNS, UNKNOWN, are_patterns
 
 if TYPE_CHECKING:
     from assignable.diagnosis.diagnoser import Diagnoser
@@ -89,7 +89,7 @@ def _explain(diagnoser: Diagnoser, case: Case, start: int, pattern: str | None =
 def _classifiers_opinion(diagnoser: Diagnoser, values: Array, lead: Share) -> tuple[str, float] | None:
     """A trained classifier's label and probability, if the incident is of the kind it was trained on."""
     classifier = diagnoser.classifier
-    own_names = not set(classifier.classes) <= {*PATTERNS, NORMAL, UNKNOWN}
+    own_names = not are_patterns(classifier.classes)
     start = max(len(values) - lead.duration - _LEAD_IN, 0)
     rows = classifier.window or len(values) - start
     if own_names:

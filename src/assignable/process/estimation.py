@@ -130,7 +130,7 @@ def _fit(values: Array, names: tuple[str, ...]) -> Process:
     series = (means - mean) / sigma * np.sqrt(np.minimum(counts / size, 1))
     recipe = choose_recipe(series)
     model = fit_dynamics(series, recipe)
-    own = fit_dynamics(series, replace(recipe, crossed=0)).ar
+    own = fit_dynamics(series, replace(recipe, crossed=0)).ar if recipe.crossed else model.ar
     pool = _pool(series, held_out_residuals(series, recipe))
     parts = ((values - mean) / sigma).reshape(-1, p)
     correlation = _scatter(parts, recipe.shrinkage)

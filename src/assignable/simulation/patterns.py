@@ -56,6 +56,11 @@ def departure(pattern: str, s: Array, period: Array | float = 8.0, phase: Array 
     return np.where(s >= 1, PATTERNS[pattern].shape(s, 2 * np.pi * s / period + phase), 0.0)
 
 
+def are_patterns(labels: Iterable[str]) -> bool:
+    """Whether these class names are all the product's, and none a user's own."""
+    return set(labels) <= {*PATTERNS, NORMAL, UNKNOWN}
+
+
 def chosen_patterns(patterns: Iterable[str] | str | None) -> tuple[str, ...]:
     """A user's choice of faults, checked and in the standard order. None means all."""
     if patterns is None:
