@@ -29,7 +29,7 @@ assignable.chart("t2", sys.argv[1])
 print(*sys.modules)
 """
     loaded = set(run(code, examples / "tool_wear.csv").split())
-    assert "assignable.diagnosis.diagnoser" in loaded
+    assert "assignable.diagnoser.model" in loaded
     assert not loaded & {"tensorflow", "keras", "prefect", "mlflow", "dvc", "bentoml"}
 
 

@@ -30,7 +30,7 @@ def main(argv: list[str] | None = None) -> None:
     if unknown := set(args.parts) - {*PARTS, "pipeline"}:
         parser.error(f"there is no part {min(unknown)!r}")
 
-    peers = ", ".join(f"{name} {version(name)}" for name in ("pccpy", "keras", "bentoml", "pandas"))
+    peers = ", ".join(f"{name} {version(name)}" for name in ("pccpy", "bentoml", "pandas"))
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}; {peers}.\n")
     targets = []
     with tempfile.TemporaryDirectory(prefix="assignable-speed-") as folder:

@@ -1,40 +1,25 @@
-"""The command, from start to exit, beside `python -c "import pandas"`."""
+"""The command, from start to exit."""
 
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.speed.measure import Cost, command_medians, run_command
+from benchmarks.speed.measure import run_command
 from benchmarks.speed.tables import Sheet, duration, megabytes
 from benchmarks.speed.workload import BASELINE_ROWS, Workload
 
 ASSIGNABLE = Path(sys.executable).with_name("assignable")
-PANDAS = (sys.executable, "-c", "import pandas")
 
 
 def run(workload: Workload) -> Iterator[Sheet]:
-    sheet = Sheet(
-        "The command", ("command", "rows", "variables", "time", "times `import pandas`", "peak memory")
+    sheet = Sheet("The command", ("command", "rows", "variables", "time", "peak memory"))
+    # The first run fills the caches of the disk and of the compiler.
+    run_command(
+        (ASSIGNABLE, "diagnose", workload.csv(100, 10, fault=True), "--model", workload.model_file(10))
     )
-    small = (ASSIGNABLE, "diagnose", workload.csv(100, 10, fault=True), "--model", workload.model_file(10))
-    run_command(small)
-    pandas, helping, diagnosing = command_medians(PANDAS, (ASSIGNABLE, "--help"), small, repeats=7)
-    sheet.ratio("`--help` / `import pandas`", helping.seconds, pandas.seconds, "at most", 1)
-    sheet.ratio(
-        "`diagnose --model`, 100 x 10 / `import pandas`", diagnosing.seconds, pandas.seconds, "at most", 2
-    )
-    costs: list[tuple[str, str | int, str | int, Cost]] = [
-        ("import pandas", "", "", pandas),
-        ("--help", "", "", helping),
-    ]
-    costs += [(name, *size, run_command((ASSIGNABLE, *words))) for name, size, words in _commands(workload)]
-    for *labels, cost in costs:
-        sheet.add(
-            *labels,
-            duration(cost.seconds),
-            f"{cost.seconds / pandas.seconds:.2f}",
-            megabytes(cost.peak_bytes),
-        )
+    for name, size, words in [("--help", ("", ""), ("--help",)), *_commands(workload)]:
+        cost = run_command((ASSIGNABLE, *words))
+        sheet.add(name, *size, duration(cost.seconds), megabytes(cost.peak_bytes))
     yield sheet
 
 

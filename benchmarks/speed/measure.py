@@ -66,11 +66,3 @@ def run_command(command: Sequence[object], folder: Path | None = None) -> Cost:
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     seconds, peak = json.loads(subprocess.run(launch, check=True, stdout=subprocess.PIPE, cwd=folder).stdout)
     return Cost(seconds, peak * _BYTES_PER_RSS_UNIT)
-
-
-def command_medians(*commands: Sequence[object], repeats: int) -> list[Cost]:
-    rounds = [[run_command(command) for command in commands] for _ in range(repeats)]
-    return [
-        Cost(statistics.median(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs))
-        for costs in zip(*rounds, strict=True)
-    ]

@@ -9,9 +9,9 @@ import pandas as pd
 
 import assignable
 from assignable.arrays import Array
-from assignable.diagnosis.diagnoser import Diagnoser
+from assignable.diagnoser.model import Diagnoser
+from assignable.faults.scenario import Disturbance, Scenario, simulate
 from assignable.process.model import Process
-from assignable.simulation.scenario import Disturbance, Scenario, simulate
 
 VARIABLES = (1, 10, 100)
 ROWS = (100, 10_000, 100_000, 1_000_000)

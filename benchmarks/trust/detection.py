@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import assignable
-from assignable.charts.mewma import Mewma
-from assignable.evaluation.run_length import run_lengths
-from assignable.simulation.scenario import Disturbance, Scenario, simulate
+from assignable.charts.kinds.mewma import Mewma
+from assignable.faults.scenario import Disturbance, Scenario, simulate
+from assignable.monitors.run_length import run_lengths
 from benchmarks.speed.tables import Sheet, Target
 
 PROCESS = assignable.Process.given(np.zeros(5), 0.5 + 0.5 * np.eye(5))

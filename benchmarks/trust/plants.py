@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import assignable
-from assignable.diagnosis.result import Result
+from assignable.diagnoser.result import Result
 from benchmarks.speed.tables import Sheet, Target
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import assignable
-from assignable.papers.cheng2023_tasks import SIGMA1, SIGMA2
+from assignable.faults.scenario import Scenario, simulate
+from assignable.papers.cheng2023.tasks import SIGMA1, SIGMA2
 from assignable.simulation.dataset import Family, draw_dataset
-from assignable.simulation.scenario import Scenario, simulate
 from benchmarks.speed.tables import Sheet, Target
 
 ONSETS = range(1, 11)

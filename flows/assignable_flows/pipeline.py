@@ -13,11 +13,12 @@ from prefect import flow, tags, task
 from prefect.cache_policies import NO_CACHE
 from prefect.context import TagsContext
 
-from assignable.pipeline.graph import Plan, reproduce
-from assignable.pipeline.tether import lifeline
+from assignable.pipeline.graph import Plan
 from assignable.pipeline.timing import StageTime
-from assignable.pipeline.workspace import Workspace
+from assignable.workspace.folder import Workspace
+from assignable_flows.processes import owner_lock
 from assignable_flows.server import task_runner, usable_cores
+from assignable_flows.stage import run_stage
 
 Progress = Callable[[str, str], None]
 """Hears a stage's name and what has become of it."""
@@ -26,12 +27,12 @@ _FOR_WORKERS = ("ASSIGNABLE_DEFAULTS", "MLFLOW_", "BENTOML_")
 
 
 @task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
-def stage(name: str, root: Path, line: Path, settings: dict[str, str]) -> StageTime | None:
-    return reproduce(root, name, line, settings)
+def stage(name: str, root: Path, lock: Path, settings: dict[str, str]) -> StageTime | None:
+    return run_stage(root, name, lock, settings)
 
 
-def run_stages(workspace: Workspace, plan: Plan, line: Path, progress: Progress) -> list[StageTime]:
-    """Run the flow, tagged with its lifeline's name. Returns the times of the stages that had work."""
+def run_stages(workspace: Workspace, plan: Plan, lock: Path, progress: Progress) -> list[StageTime]:
+    """Run the flow, tagged with its lock's name. Returns the times of the stages that had work."""
     execution = workspace.params.execution
     # A cluster of the user's has a size of its own.
     workers = execution.workers or (usable_cores() if execution.dask in (None, "local") else len(plan.needs))
@@ -40,14 +41,14 @@ def run_stages(workspace: Workspace, plan: Plan, line: Path, progress: Progress)
     @flow(name=f"{workspace.params.name}-pipeline", task_runner=task_runner(execution.dask, workers))
     def pipeline() -> list[StageTime]:
         def submit(name: str, after: list[Any]) -> Any:
-            return stage.submit(name, workspace.root, line, settings, wait_for=after, return_state=False)
+            return stage.submit(name, workspace.root, lock, settings, wait_for=after, return_state=False)
 
         # Held inside the flow: after Ctrl+C, Prefect would otherwise wait for the running stages to finish.
         # Tasks go untagged: a tagged one asks the server for a slot, which often stalls for two seconds.
-        with lifeline(line), TagsContext(current_tags=set()):
+        with owner_lock(lock), TagsContext(current_tags=set()):
             return _walk(plan, workers, submit, progress)
 
-    with tags(line.name):
+    with tags(lock.name):
         return pipeline()
 
 

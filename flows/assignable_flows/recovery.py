@@ -10,20 +10,20 @@ from pathlib import Path
 
 from assignable.arrays import atomic_write
 from assignable.pipeline.graph import is_readable
-from assignable.pipeline.workspace import RUN, Workspace
+from assignable.workspace.folder import RUN, Workspace
 
 
 @contextmanager
 def live_run(workspace: Workspace) -> Iterator[Path]:
-    """The file for this run's lifeline. Unless the block ends well, it stays and marks the run as dead."""
-    if (lock := workspace.root / "dvc.lock").exists():
+    """The file for this run's owner lock. Unless the block ends well, it stays and marks the run as dead."""
+    if (record := workspace.root / "dvc.lock").exists():
         with atomic_write(workspace.state / "dvc.lock.before") as scratch:
-            shutil.copyfile(lock, scratch)
-    line = workspace.state / "runs" / f"run-{uuid.uuid4().hex[:12]}"
-    line.parent.mkdir(exist_ok=True)
-    line.touch()
-    yield line
-    line.unlink()
+            shutil.copyfile(record, scratch)
+    lock = workspace.state / "runs" / f"run-{uuid.uuid4().hex[:12]}"
+    lock.parent.mkdir(exist_ok=True)
+    lock.touch()
+    yield lock
+    lock.unlink()
 
 
 def dead_runs(workspace: Workspace) -> list[Path]:
@@ -49,10 +49,10 @@ def close_records(workspace: Workspace, dead: list[Path]) -> None:
     """End the dead runs' MLflow runs as killed, and their Prefect runs as crashed."""
     from assignable.pipeline.tracking import Tracker
 
-    for line in dead:
-        Tracker(workspace.params.name).close_runs(RUN, line.name)
-        _crash_prefect_runs(line.name)
-        line.unlink()
+    for lock in dead:
+        Tracker(workspace.params.name).close_runs(RUN, lock.name)
+        _crash_prefect_runs(lock.name)
+        lock.unlink()
 
 
 def _crash_prefect_runs(tag: str) -> None:

@@ -22,11 +22,12 @@ from assignable.environment import configure
 from assignable.errors import InputError
 from assignable.papers.base import Outcome
 from assignable.papers.plan import Job, Store
+from assignable.papers.registry import named_paper
 from assignable.papers.results import Results, Row
+from assignable.papers.tables import markdown
 from assignable.pipeline.lineage import code_identity
 from assignable.pipeline.tracking import Run, Tracker
-from assignable.report.paper_figures import draw_figure
-from assignable.report.paper_tables import markdown
+from assignable.report.diagrams.drawing import draw_figure
 from assignable.tables.write import write_csv
 from assignable_flows.server import prefect_server, task_runner
 
@@ -93,7 +94,9 @@ def write_results(results: Results, folder: Path) -> list[Path]:
     columns = {f.name: ["" if row[f.name] is None else row[f.name] for row in rows] for f in fields(Row)}
     write_csv(folder / "results.csv", columns)
     figures = {
-        folder / f"{figure.name}.png": figure for figure in results.paper.figures(results) if figure.panels
+        folder / f"{figure.name}.png": figure
+        for figure in named_paper(results.paper).figures(results)
+        if figure.panels
     }
     for path, figure in figures.items():
         draw_figure(figure, path)

@@ -1,6 +1,6 @@
 """The retraining flow, and its schedule.
 
-Run as a program, this module serves the schedule. `schedule` starts it tethered, so that neither it nor a run
+Run as a program, this module serves the schedule. `schedule` supervises it, so that neither it nor a run
 that it has started outlives the command.
 """
 
@@ -16,9 +16,9 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from assignable.errors import InputError
-from assignable.pipeline.history import History
-from assignable.pipeline.tether import is_held, lifeline, tethered
-from assignable.pipeline.workspace import Workspace
+from assignable.workspace.folder import Workspace
+from assignable.workspace.history import History
+from assignable_flows.processes import is_held, owner_lock, supervised
 from assignable_flows.run import run_workspace
 from assignable_flows.server import prefect_server
 
@@ -66,11 +66,11 @@ def schedule(
 ) -> None:
     """Serve the flow until interrupted. `on_ready` hears the address of Prefect's API."""
     _deployment(workspace, cron, timezone)
-    if is_held(line := workspace.state / "schedule.lifeline"):
+    if is_held(lock := workspace.state / "schedule.owner"):
         raise InputError(f"A schedule is already running for {workspace.root}. Stop it first.")
     command = [sys.executable, "-P", "-m", "assignable_flows.retraining", cron, timezone]
-    with lifeline(line), prefect_server(lasting=True, port=port) as url:
-        with tethered(command, line, cwd=workspace.root) as runner:
+    with owner_lock(lock), prefect_server(lasting=True, port=port) as url:
+        with supervised(command, lock, cwd=workspace.root) as runner:
             on_ready(url)
             status = runner.wait()
         raise RuntimeError(f"Prefect's runner ended by itself, with status {status}.")

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from assignable.pipeline import graph
-from assignable.pipeline.choices import check_choices
-from assignable.pipeline.intake import take_in
 from assignable.pipeline.timing import StageTime, overhead_share
-from assignable.pipeline.workspace import Workspace, write_json
+from assignable.workspace.choices import check_choices
+from assignable.workspace.folder import Workspace, write_json
+from assignable.workspace.intake import take_in
 from assignable_flows.recovery import close_records, dead_runs, live_run, repair_files
 from assignable_flows.server import prefect_server
 
@@ -30,7 +30,7 @@ def run_workspace(
             repair_files(workspace)
         for batch in take_in(workspace):
             progress(batch.file, batch.note)
-        with live_run(workspace) as line:
+        with live_run(workspace) as lock:
             plan = graph.plan(workspace)
             if not plan.stale and not dead:
                 return []
@@ -38,7 +38,7 @@ def run_workspace(
                 from assignable_flows.pipeline import run_stages
 
                 close_records(workspace, dead)
-                stages = run_stages(workspace, plan, line, progress)
+                stages = run_stages(workspace, plan, lock, progress)
         if stages:
             wall = time.time() - started
             record = {"wall_seconds": wall, "overhead_share": overhead_share(stages, wall)}
@@ -49,7 +49,7 @@ def run_workspace(
 def _get_ready(workspace: Workspace, plan: graph.Plan) -> None:
     """While Prefect starts: find a bad file or an absent MLflow server before DVC has removed anything."""
     if "baseline" in plan.stale or "calibrate" in plan.stale:
-        from assignable.pipeline.inputs import check_inputs
+        from assignable.workspace.inputs import check_inputs
 
         check_inputs(workspace)
     if workspace.store != "workspace":

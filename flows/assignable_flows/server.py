@@ -10,7 +10,6 @@ import socket
 import subprocess
 import sys
 import time
-import urllib.request
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,7 +19,8 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 
 from assignable.errors import InputError
-from assignable.pipeline.tether import is_held, lifeline, tethered
+from assignable.probe import answers
+from assignable_flows.processes import is_held, owner_lock, supervised
 
 if TYPE_CHECKING:
     from prefect.task_runners import TaskRunner
@@ -46,15 +46,6 @@ def free_port(wanted: int = 0) -> int:
             return probe.getsockname()[1]
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on port {wanted}: {error}. Choose another with --port.") from None
-
-
-def answers(url: str) -> bool:
-    """Whether a server on this machine answers at `url`."""
-    try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5):
-            return True
-    except OSError:
-        return False
 
 
 def await_server(process: subprocess.Popen[bytes], url: str, log: Path) -> None:
@@ -98,17 +89,17 @@ def _new_server(home: Path, lasting: bool, port: int, meanwhile: Callable[[], ob
     command = [sys.executable, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
     command += ["--host", HOST, "--port", str(port), "--no-access-log", "--timeout-graceful-shutdown", "2"]
     with ExitStack() as stack:
-        line = stack.enter_context(lifeline(home / f"{uuid.uuid4().hex}.lifeline"))
-        stack.callback(line.unlink, missing_ok=True)
+        lock = stack.enter_context(owner_lock(home / f"{uuid.uuid4().hex}.owner"))
+        stack.callback(lock.unlink, missing_ok=True)
         with _creating_database(home), log.open("wb") as output:
             server = stack.enter_context(
-                tethered(command, line, env=os.environ | settings, stdout=output, stderr=output)
+                supervised(command, lock, env=os.environ | settings, stdout=output, stderr=output)
             )
             meanwhile()
             await_server(server, f"{origin}/api/health", log)
         if lasting:
             (home / "lasting.url").write_text(f"{origin}/api")
-            stack.enter_context(lifeline(home / "lasting.url"))
+            stack.enter_context(owner_lock(home / "lasting.url"))
         yield f"{origin}/api"
 
 

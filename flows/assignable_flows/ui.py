@@ -9,7 +9,7 @@ from pathlib import Path
 
 from assignable.environment import STATE, configure
 from assignable.errors import InputError
-from assignable.pipeline.tether import lifeline, tethered
+from assignable_flows.processes import owner_lock, supervised
 from assignable_flows.server import HOST, await_server, free_port
 
 
@@ -42,9 +42,9 @@ def serve_ui(folder: Path, port: int, on_ready: Callable[[str], None]) -> None:
     settings = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     log = state / "ui.log"
     with (
-        lifeline(state / f"ui-{port}.lifeline") as line,
+        owner_lock(state / f"ui-{port}.owner") as lock,
         log.open("wb") as output,
-        tethered(command, line, env=settings, cwd=state, stdout=output, stderr=output) as server,
+        supervised(command, lock, env=settings, cwd=state, stdout=output, stderr=output) as server,
     ):
         await_server(server, f"http://{HOST}:{port}/health", log)
         on_ready(f"http://{HOST}:{port}{page}")

@@ -3,15 +3,15 @@
 from typing import Any
 
 import assignable
-from assignable.cli.options import first_rows
-from assignable.diagnosis.classification import classify_windows
-from assignable.diagnosis.diagnoser import Diagnoser
-from assignable.diagnosis.stream import Stream
+from assignable.diagnoser.model import Diagnoser
+from assignable.diagnoser.stream import Stream
 from assignable.errors import InputError, StaleStateError
+from assignable.options import LAYOUT, given
 from assignable.report.html import render_report
 from assignable.tables.read import Upload, read_like, read_table
+from assignable.tables.table import first_rows
+from assignable_serving import query
 from assignable_serving import state as states
-from assignable_serving.schemas import ReportQuery
 
 Answer = dict[str, Any]
 Rows = list[dict[str, Any]]
@@ -55,18 +55,20 @@ def _resume(diagnoser: Diagnoser, packed: str | None, origin: str) -> tuple[Stre
 
 
 def classify(diagnoser: Diagnoser, windows: list[Any]) -> Answer:
-    columns = classify_windows(diagnoser, windows)
+    columns = diagnoser.name_windows(windows)
     entries = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     return {"windows": entries, "model": diagnoser.fingerprint}
 
 
-def report(diagnoser: Diagnoser, content: bytes, query: ReportQuery) -> str:
-    upload, options = Upload(query.name, content), query.reader_options()
-    if query.baseline_rows is None:
-        if query.arl0 is not None or query.columns is not None:
-            raise InputError("arl0 and columns need baseline_rows: the served model has its own.")
-        return render_report(diagnoser.diagnose(read_like(upload, diagnoser.layout, **options)))
-    table = read_table(upload, **options)
-    limit: dict[str, Any] = {} if query.arl0 is None else {"arl0": query.arl0}
-    own = assignable.fit(first_rows(table, query.baseline_rows), **limit)
-    return render_report(own.diagnose(table, baseline_rows=query.baseline_rows))
+def report(diagnoser: Diagnoser, content: bytes, asked: dict[str, Any]) -> str:
+    """`asked` is a parsed query."""
+    upload, layout, rows = Upload(asked["name"], content), given(LAYOUT, asked), asked.get("baseline_rows")
+    if rows is None:
+        if fixed := given(query.WITH_BASELINE, asked):
+            raise InputError(
+                f"Options such as {min(fixed)} need baseline_rows: the served model has its own."
+            )
+        return render_report(diagnoser.diagnose(read_like(upload, diagnoser.layout, **layout)))
+    table = read_table(upload, **layout)
+    own = assignable.fit(first_rows(table, rows), **given(query.FITTING, asked))
+    return render_report(own.diagnose(table, baseline_rows=rows))

@@ -1,7 +1,8 @@
-"""Pack a saved model and the code that runs it as a Bento."""
+"""Pack a saved model and the code that runs it as a Bento. As a program, it prints the tag."""
 
 import hashlib
 import shutil
+import sys
 import tempfile
 from importlib import metadata
 from pathlib import Path
@@ -10,6 +11,7 @@ from packaging.requirements import Requirement
 
 import assignable
 from assignable.environment import configure
+from assignable.errors import BAD_INPUT, InputError
 from assignable_serving import settings
 
 _DESCRIPTION = f"An Assignable diagnoser. Set {settings.TOKEN} to serve other machines, and see /docs."
@@ -65,3 +67,11 @@ def _digest(folder: Path) -> str:
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         digest.update(path.relative_to(folder).as_posix().encode() + b"\0" + path.read_bytes())
     return digest.hexdigest()
+
+
+if __name__ == "__main__":
+    try:
+        print(build_bento(*sys.argv[1:]))
+    except (InputError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)

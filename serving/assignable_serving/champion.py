@@ -10,9 +10,8 @@ import anyio.to_thread
 
 import assignable
 from assignable.compiled import compile_from_now_on
-from assignable.diagnosis.classification import classify_windows
-from assignable.diagnosis.diagnoser import Diagnoser
-from assignable.diagnosis.saved import CHAMPION
+from assignable.diagnoser.model import Diagnoser
+from assignable.diagnoser.saved import CHAMPION
 from assignable_serving import samples
 
 logger = logging.getLogger(__name__)
@@ -65,5 +64,5 @@ def _load(source: Path) -> Loaded:
     """Load a model and try it on a fault, so that no request meets a compiler or a missing library."""
     diagnoser = assignable.load(source)
     diagnoser.diagnose(samples.rows(diagnoser)).to_dict()
-    classify_windows(diagnoser, [samples.window(diagnoser)])
+    diagnoser.name_windows([samples.window(diagnoser)])
     return Loaded(diagnoser, datetime.now(UTC).isoformat(timespec="seconds"))

@@ -9,11 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from assignable_flows.server import answers
-
 import assignable
 from assignable.environment import configure
 from assignable.errors import InputError
+from assignable.probe import answers
 from assignable_serving import settings
 
 _REACHED_AT = {"0.0.0.0": settings.LOOPBACK, "::": "::1"}

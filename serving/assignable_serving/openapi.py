@@ -5,15 +5,14 @@ from typing import Any
 import yaml
 
 import assignable
-from assignable.diagnosis.diagnoser import Diagnoser
-from assignable_serving import answers, samples, settings
+from assignable.diagnoser.model import Diagnoser
+from assignable_serving import answers, query, samples, settings
 from assignable_serving.pages import STATIC
 from assignable_serving.schemas import (
     ClassifyRequest,
     DiagnoseRequest,
     JsonRequest,
     MonitorRequest,
-    ReportQuery,
 )
 
 
@@ -40,15 +39,7 @@ def describe(diagnoser: Diagnoser, origin: str) -> dict[str, Any]:
         content = {"application/json": {"schema": schema, "example": request}}
         operation["requestBody"] = {"required": True, "content": content}
         operation["responses"]["200"]["content"]["application/json"]["example"] = answer
-    spec["paths"]["/report"]["post"]["parameters"] = [
-        {
-            "name": name,
-            "in": "query",
-            "description": field["description"],
-            "schema": field.get("anyOf", [field])[0],
-        }
-        for name, field in ReportQuery.model_json_schema()["properties"].items()
-    ]
+    spec["paths"]["/report"]["post"]["parameters"] = query.parameters()
     return spec
 
 

@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
-from starlette.responses import FileResponse
+from jinja2 import Template
+from starlette.responses import Response
 from starlette.routing import Route
+
+from assignable.options import BASELINE_ROWS, READING
+from assignable_serving.query import WITH_BASELINE
 
 STATIC = Path(__file__).parent / "static"
 
@@ -15,17 +19,24 @@ _POLICY = (
 
 
 def routes() -> list[Route]:
+    upload = Template(_text("upload.html"), autoescape=True).render(
+        baseline_rows=BASELINE_ROWS, with_baseline=WITH_BASELINE, reading=READING
+    )
     return [
-        _file("/", "upload.html"),
-        _file("/upload.js", "upload.js"),
-        _file("/docs", "docs.html", scripts=" 'unsafe-inline'"),
+        _page("/", upload),
+        _page("/upload.js", _text("upload.js"), "text/javascript"),
+        _page("/docs", _text("docs.html"), scripts=" 'unsafe-inline'"),
     ]
 
 
-def _file(path: str, name: str, scripts: str = "") -> Route:
+def _text(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def _page(path: str, text: str, media_type: str = "text/html", scripts: str = "") -> Route:
     headers = {"Content-Security-Policy": _POLICY.format(scripts=scripts), "Cache-Control": "no-cache"}
 
-    async def respond(_: object) -> FileResponse:
-        return FileResponse(STATIC / name, headers=headers)
+    async def respond(_: object) -> Response:
+        return Response(text, headers=headers, media_type=media_type)
 
     return Route(path, respond)

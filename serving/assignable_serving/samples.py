@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.diagnosis.diagnoser import Diagnoser
-from assignable.simulation.scenario import Disturbance, Scenario, simulate
+from assignable.diagnoser.model import Diagnoser
+from assignable.faults.scenario import Disturbance, Scenario, simulate
 from assignable.tables.subgroups import across_columns
 from assignable.tables.table import ONE_TO_A_ROW
 

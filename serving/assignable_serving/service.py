@@ -20,7 +20,7 @@ from starlette.responses import HTMLResponse, Response
 
 from assignable.environment import configure
 from assignable.errors import InputError, StaleStateError
-from assignable_serving import answers, metrics, openapi, pages, settings
+from assignable_serving import answers, metrics, openapi, pages, query, settings
 from assignable_serving.champion import Champion
 from assignable_serving.guard import BODY_SIZE, Guard, refusal
 from assignable_serving.schemas import (
@@ -28,8 +28,6 @@ from assignable_serving.schemas import (
     ClassifyRequest,
     DiagnoseRequest,
     MonitorRequest,
-    ReportQuery,
-    first_cause,
 )
 from assignable_serving.state import origin_of
 
@@ -103,11 +101,9 @@ class Assignable:
 
     async def _report(self, request: Request) -> Response:
         try:
-            query = ReportQuery.model_validate(dict(request.query_params))
+            asked = query.parse(request.query_params)
             diagnoser = await self.champion.current()
-            html = await self._in_thread(answers.report, diagnoser, await request.body(), query)
-        except ValidationError as error:
-            return refusal(400, first_cause(error))
+            html = await self._in_thread(answers.report, diagnoser, await request.body(), asked)
         except InputError as error:
             return refusal(400, str(error))
         return HTMLResponse(html, headers={"Cache-Control": "no-store"})

@@ -6,10 +6,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.charting import chart
-    from assignable.diagnosis.diagnoser import Diagnoser
-    from assignable.diagnosis.fitting import fit
-    from assignable.diagnosis.saved import load
+    from assignable.charts.charting import chart
+    from assignable.diagnoser.fitting import fit
+    from assignable.diagnoser.model import Diagnoser, load
     from assignable.errors import InputError
     from assignable.process.model import Process
 
@@ -18,12 +17,12 @@ __all__ = ["Diagnoser", "InputError", "Process", "chart", "fit", "load"]
 
 # Imported on first use, so that `assignable --help` does not wait for NumPy.
 _HOMES = {
-    "Diagnoser": "diagnosis.diagnoser",
+    "Diagnoser": "diagnoser.model",
     "InputError": "errors",
     "Process": "process.model",
-    "chart": "diagnosis.charting",
-    "fit": "diagnosis.fitting",
-    "load": "diagnosis.saved",
+    "chart": "charts.charting",
+    "fit": "diagnoser.fitting",
+    "load": "diagnoser.model",
 }
 
 

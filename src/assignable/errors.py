@@ -2,6 +2,9 @@
 
 from collections.abc import Collection
 
+# The exit status of a program that has met an InputError.
+BAD_INPUT = 2
+
 
 class InputError(ValueError):
     """A file, a parameter or a request cannot be used. The message names the cause."""

@@ -1,4 +1,7 @@
-"""Agreement with R's qcc and with the NIST handbook, on public data."""
+"""Agreement with R's qcc and with the NIST handbook on public data, and with R on a table made here.
+
+The values for that table come from qcc's formulas, worked in base R 4.2 with exact constants.
+"""
 
 import json
 
@@ -6,9 +9,40 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assignable.diagnosis.charting import chart
+from assignable.charts.charting import chart
 
 EXACT, TABLED = 1e-6, 1e-3
+ROW = np.arange(1, 25)
+X = 50 + ROW * 37 % 17 / 4 + 6 * (ROW > 20)
+MADE = pd.DataFrame({"x": X, "y": 20 + ROW * 23 % 13 / 5 + X / 2})
+
+
+@pytest.mark.parametrize(
+    ("kind", "subgroup", "lines", "signals"),
+    [
+        ("xbar", 4, (51.925, 49.9213577, 53.9286423), [6]),
+        ("r", 4, (2.75, 0, 6.27564179), []),
+        ("s", 4, (1.18302723, 0, 2.6807954), []),
+        ("individuals", 1, (51.925, 48.7765622, 55.0734378), [21, 22, 23, 24]),
+    ],
+)
+def test_shewhart_limits_of_the_made_table(kind, subgroup, lines, signals):
+    result = chart(kind, MADE[["x"]], baseline_rows=20 // subgroup, subgroup=subgroup)
+    assert (result.center, result.lower, result.upper) == pytest.approx(lines, rel=EXACT)
+    assert result.signals == signals
+
+
+def test_ewma_and_cusum_of_the_made_table():
+    ewma, cusum = (chart(kind, MADE[["x"]], baseline_rows=20) for kind in ("ewma", "cusum"))
+    assert ewma.statistic[-3:] == pytest.approx([54.5212258, 54.8669806, 55.2935845], rel=EXACT)
+    assert ewma.upper[-1] == pytest.approx(52.9744676, rel=EXACT)
+    assert cusum.to_dict()["upper_sum"][-3:] == pytest.approx([13.1975174, 16.8186089, 21.1543405], rel=EXACT)
+
+
+def test_t2_of_the_made_table():
+    first, second = chart("t2", MADE[:20], alpha=0.01), chart("t2", MADE, baseline_rows=20, alpha=0.01)
+    assert second.statistic[-3:] == pytest.approx([43.0383802, 13.0859372, 18.4359143], rel=EXACT)
+    assert (first.upper, second.upper) == pytest.approx((7.55015015, 13.3286057), rel=EXACT)
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assignable.charts.means import Individuals
+from assignable.charts.charting import chart
+from assignable.charts.kinds.means import Individuals
 from assignable.charts.rules import Rule, RuledChart, chosen_rules
-from assignable.diagnosis.charting import chart
 from assignable.errors import InputError
 from assignable.process.model import Process
 

@@ -5,24 +5,44 @@ import json
 import numpy as np
 import pytest
 
-from assignable.charts.cusum import Cusum
-from assignable.charts.ewma import Ewma
-from assignable.charts.mcusum import Mcusum
-from assignable.charts.means import Individuals
-from assignable.charts.mewma import Mewma
+from assignable.charts.charting import chart
+from assignable.charts.kinds.cusum import Cusum
+from assignable.charts.kinds.ewma import Ewma
+from assignable.charts.kinds.mcusum import Mcusum
+from assignable.charts.kinds.means import Individuals
+from assignable.charts.kinds.mewma import Mewma
 from assignable.charts.radial import RadialChain, radius_for
 from assignable.charts.rules import RuledChart, chosen_rules
-from assignable.diagnosis.charting import chart
-from assignable.evaluation.run_length import run_lengths
+from assignable.faults.scenario import Disturbance, Scenario, simulate
+from assignable.monitors.run_length import run_lengths
 from assignable.process.model import Process
-from assignable.simulation.scenario import Disturbance, Scenario, simulate
 
 ONE = Process.given(0, 1)
 
 
-@pytest.fixture(scope="module")
-def spc(shared_data):
-    return json.loads((shared_data / "arl" / "reference.json").read_text())
+# From spc 0.6.7 (xewma.arl, xcusum.arl, mewma.arl, mewma.crit, xshewhart.ar1.arl): two-sided, zero state.
+SPC = {
+    "shift_sigma": [0, 0.6, 1.2, 2.5],
+    "ewma": [{
+        "lambda": 0.15, "L": 2.7,
+        "arl": [282.115963, 20.6407359, 6.9392298, 2.872188],
+        "arl_exact_limits": [274.560153, 18.8882047, 5.57908428, 1.81908513],
+    }],
+    "cusum": [{"k": 0.4, "h": 5.2, "arl": [243.850597, 20.3202621, 7.24118129, 3.0805901]}],
+    "mewma": {"lambda": 0.15, "h": 9, "arl": [178.166999, 21.8075666, 7.4556077, 3.08632387]},
+    "mewma_h": [
+        {"p": 3, "lambda": 0.15, "h_arl200": 11.4609809, "h_arl370": 12.9625818},
+        {"p": 7, "lambda": 0.15, "h_arl200": 18.7380069, "h_arl370": 20.5496502},
+    ],
+    "shewhart_ar1_arl0": [{"phi": 0.3, "arl": 376.382609}, {"phi": 0.7, "arl": 462.792013}],
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module", params=["written here", "public tables"])
+def spc(request):
+    if request.param == "written here":
+        return SPC
+    return json.loads((request.getfixturevalue("shared_data") / "arl" / "reference.json").read_text())
 
 
 def assert_arl(expected, monitor, limit, process=ONE, shift=0.0, runs=1500):

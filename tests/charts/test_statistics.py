@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from assignable.charts import base
+from assignable.charts.charting import chart
 from assignable.charts.distributions import c4, determinant_distribution, range_distribution, range_moments
 from assignable.charts.registry import CHARTS, chart_class
 from assignable.charts.sigma import ESTIMATORS, estimate_sigma
-from assignable.diagnosis.charting import chart
+from assignable.faults.scenario import Scenario, simulate
 from assignable.process.model import Process
-from assignable.simulation.scenario import Scenario, simulate
 
 MEAN, COVARIANCE = np.array([5.0, -2, 40]), np.array([[4, 1.2, -1], [1.2, 1, 0], [-1, 0, 9]])
 KNOWN = {"mean": MEAN, "covariance": COVARIANCE}

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from assignable.classifiers.encoded import encode, save_encoded, with_encoded
+from assignable.classifiers.encodings.recurrence import Recurrence
+from assignable.classifiers.encodings.series import T2
 from assignable.classifiers.probability import fit_sharpness, log_softmax
 from assignable.classifiers.registry import load_classifier, make_classifier, predict, save_classifier
-from assignable.encoding.recurrence import Recurrence
-from assignable.encoding.series import T2
 from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Family, draw_dataset

@@ -5,8 +5,8 @@ import pytest
 from scipy.integrate import quad
 
 from assignable import Process
-from assignable.classifiers.likelihood_evidence import Windows
 from assignable.classifiers.registry import make_classifier, predict
+from assignable.likelihood.evidence import Windows
 from assignable.simulation.dataset import Family, default_families, draw_dataset
 
 PROCESS = Process.given([0, 0, 0], [[1, -0.4, -0.7], [-0.4, 1, 0.8], [-0.7, 0.8, 1]])
@@ -15,15 +15,15 @@ PROCESS = Process.given([0, 0, 0], [[1, -0.4, -0.7], [-0.4, 1, 0.8], [-0.7, 0.8,
 def test_a_shifts_evidence_is_its_integral_over_the_size():
     process = Process.given(0, 1)
     values = np.random.default_rng(0).normal(2, 1, 24)
-    lens = make_classifier("likelihood", process, patterns=("shift",)).lens
+    matcher = make_classifier("likelihood", process, patterns=("shift",)).matcher
     onsets = 1.0 * (np.arange(24) == 0)
-    found = lens.weigh(Windows.of(process, values.reshape(1, 24, 1, 1)), onsets).table[0, 0, 0]
+    found = matcher.weigh(Windows.of(process, values.reshape(1, 24, 1, 1)), onsets).table[0, 0, 0]
     c = np.sqrt(3) / 1.3
 
     def integrand(a):
         return 2 * c / np.pi * a**2 / (a**2 + c**2) ** 2 * np.exp(a * values.sum() - 12 * a**2)
 
-    assert found == pytest.approx(np.log(lens.prior.shares[0] * quad(integrand, 0, 5)[0]), abs=0.05)
+    assert found == pytest.approx(np.log(matcher.prior.shares[0] * quad(integrand, 0, 5)[0]), abs=0.05)
 
 
 @pytest.mark.parametrize(

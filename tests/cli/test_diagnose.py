@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from assignable.cli.main import main
-from assignable.diagnosis.saved import CHAMPION
+from assignable.diagnoser.saved import CHAMPION
 
 
 @pytest.fixture

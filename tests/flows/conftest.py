@@ -14,11 +14,11 @@ from unittest import mock
 
 import psutil
 import pytest
+from assignable_flows.processes import owner_lock, supervised
 
 from assignable.environment import configure
-from assignable.pipeline.create import edit_params
-from assignable.pipeline.history import History
-from assignable.pipeline.tether import lifeline, tethered
+from assignable.workspace.create import edit_params
+from assignable.workspace.history import History
 
 SMALL = {
     "generate.train": 600,
@@ -72,9 +72,9 @@ class Site:
     def background(self, *command):
         """Yields a function that returns the command's output so far."""
         log = self.root.parent / f"background-{time.monotonic_ns()}.log"
-        with lifeline(log.with_suffix(".line")) as line, log.open("wb") as output:
+        with owner_lock(log.with_suffix(".line")) as line, log.open("wb") as output:
             options = {"cwd": self.root, "env": self.environment, "stdout": output, "stderr": output}
-            with tethered([*map(str, command)], line, **options) as process:
+            with supervised([*map(str, command)], line, **options) as process:
 
                 def said():
                     assert process.poll() is None, log.read_text()

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import assignable
-from assignable.pipeline.params import load_params
+from assignable.workspace.params import load_params
 
 
 def test_synthetic_control_through_the_pipeline(site_at, tmp_path, shared_data):

@@ -1,7 +1,7 @@
 import pytest
 
-from assignable.papers import barghash2015 as paper
-from assignable.papers.results import pool
+from assignable.papers.barghash2015 import paper
+from assignable.papers.pooling import pool
 
 SMALL = paper.Effort(windows=4000, network_runs=300, runs=2000)
 

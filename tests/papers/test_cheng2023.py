@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from assignable.papers import cheng2023_experiments as experiments
-from assignable.papers.cheng2023 import PAPER
-from assignable.papers.cheng2023_tasks import EARLY_ONSETS, LATE_ONSETS, SIGMA1_ONE, SIGMA2_TWO, delayed
+from assignable.papers.cheng2023 import experiments
+from assignable.papers.cheng2023.paper import PAPER
+from assignable.papers.cheng2023.tasks import EARLY_ONSETS, LATE_ONSETS, SIGMA1_ONE, SIGMA2_TWO, delayed
 from assignable.papers.plan import Job
-from assignable.papers.results import pool
-from assignable.report.paper_figures import draw_figure
+from assignable.papers.pooling import pool
+from assignable.report.diagrams.drawing import draw_figure
 
 
 def values(outcome, metric="accuracy"):

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assignable.papers import masood2014 as paper
-from assignable.papers.masood2014_data import CASES
+from assignable.papers.masood2014 import paper
+from assignable.papers.masood2014.published import CASES
 from assignable.papers.monitoring import Verdicts
-from assignable.papers.results import pool
+from assignable.papers.pooling import pool
 
 SMALL = paper.Effort(shifted=150, in_control=1500)
 

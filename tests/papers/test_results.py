@@ -5,9 +5,9 @@ from assignable.classifiers.choice import clearly_better
 from assignable.errors import InputError
 from assignable.papers.base import Cell, Measure, Outcome, Paper
 from assignable.papers.plan import Job, Store, plan_jobs
+from assignable.papers.pooling import pool
 from assignable.papers.registry import PAPERS, named_paper
-from assignable.papers.results import pool
-from assignable.report.paper_tables import markdown
+from assignable.papers.tables import markdown
 
 CELL = Cell("1", "|S|", "accuracy")
 PAPER = Paper("demo", "A demonstration.", {"1": "Scores"}, {CELL: 90.5}, lambda quick: [], lambda results: [])

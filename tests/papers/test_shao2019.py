@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from assignable.papers.plan import Job
-from assignable.papers.shao2019_tasks import TEST, TRAIN, Setting
+from assignable.papers.shao2019.tasks import TEST, TRAIN, Setting
 
 
 def run(unit):

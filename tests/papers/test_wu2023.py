@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from assignable.papers.plan import Job
-from assignable.papers.wu2023 import LEVELS, draw
+from assignable.papers.wu2023.paper import LEVELS, draw
 
 
 def test_the_noise_has_the_bands_coefficient_and_sizes_are_in_innovations():

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assignable import InputError, Process
+from assignable.faults.scenario import Scenario, simulate
 from assignable.process.estimation import estimate
 from assignable.process.health import list_rows
-from assignable.simulation.scenario import Scenario, simulate
 
 
 def normal(*shape, seed=0):

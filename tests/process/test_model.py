@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.linalg import solve_discrete_lyapunov
 
 from assignable import InputError, Process
+from assignable.faults.scenario import Scenario, simulate
 from assignable.process.estimation import estimate
 from assignable.process.linalg import stationary_covariance
-from assignable.simulation.scenario import Scenario, simulate
 
 CORRELATED = [[4, 1.6], [1.6, 1]]
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from assignable.charts.charting import chart
 from assignable.charts.registry import CHARTS, chart_class
-from assignable.diagnosis.charting import chart
 from assignable.errors import InputError
 
 

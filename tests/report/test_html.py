@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import assignable
+from assignable.faults.patterns import PATTERNS
+from assignable.faults.scenario import Disturbance, Scenario, simulate
 from assignable.report.html import MOST, render_report
-from assignable.simulation.patterns import PATTERNS
-from assignable.simulation.scenario import Disturbance, Scenario, simulate
 from tests.browser import DESK, PHONE, chromium, overflows
 
 ODD_NAMES = ["<script>alert(1)</script>", "$\\frac{a$ & {{ 7*7 }}", '直径 "مم" Ø', "x" * 200]
@@ -57,7 +57,7 @@ def test_the_report_tells_the_story_in_order(wear_result, tmp_path):
         "ID1 7.941817",
         "Not monitored: sample",
         "ARL0 370",
-        f"Sigma estimator {wear_result.diagnoser.health.estimator}",
+        f"Sigma estimator {wear_result.model.process.health.estimator}",
         "no run rules",
     ]
     assert [text.index(part) for part in story] == sorted(text.index(part) for part in story)

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import assignable
-from assignable.diagnosis.saved import CHAMPION
+from assignable.diagnoser.saved import CHAMPION
 from tests.serving.support import running
 
 

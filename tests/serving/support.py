@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+from assignable_flows.processes import owner_lock, supervised
 from assignable_flows.server import await_server, free_port
 
-from assignable.diagnosis.saved import CHAMPION
-from assignable.pipeline.tether import lifeline, tethered
+from assignable.diagnoser.saved import CHAMPION
 
 BIN = Path(sys.executable).parent
 
@@ -43,8 +43,8 @@ def running(program, *words, folder, **environment):
     options = {"cwd": folder, "env": clean | {"BENTOML_DO_NOT_TRACK": "true"} | environment}
     with (
         log.open("wb") as output,
-        lifeline(folder / "lifeline") as line,
-        tethered(command, line, stdout=output, stderr=output, **options) as process,
+        owner_lock(folder / "owner_lock") as line,
+        supervised(command, line, stdout=output, stderr=output, **options) as process,
     ):
         await_server(process, f"http://127.0.0.1:{port}/readyz", log)
         yield Server(f"http://127.0.0.1:{port}", folder, process)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from assignable.diagnosis.saved import CHAMPION
+from assignable.diagnoser.saved import CHAMPION
 from tests.browser import DESK, PHONE, chromium, overflows
 from tests.serving.support import running
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 import assignable
 from assignable.classifiers.registry import make_classifier
-from assignable.diagnosis.saved import CHAMPION
+from assignable.diagnoser.saved import CHAMPION
 from assignable.simulation.dataset import default_families, draw_dataset
 from tests.serving.support import running
 

@@ -1,8 +1,9 @@
 "use strict";
 
 const element = (id) => document.getElementById(id);
-const BASELINE_OPTIONS = ["baseline_rows", "columns", "arl0"];
-const READER_OPTIONS = [...element("reading").querySelectorAll("input, select")].map((field) => field.id);
+const fieldsIn = (id) => [...element(id).querySelectorAll("input, select")].map((field) => field.id);
+const BASELINE_OPTIONS = ["baseline_rows", ...fieldsIn("options")];
+const READER_OPTIONS = fieldsIn("reading");
 let latestRequest = 0;
 
 function showProblem(message) {

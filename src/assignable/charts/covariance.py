@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.charts import subgroups
 from assignable.errors import InputError
+from assignable.process import subgroups
 
 # Blocks of this many values stay in the processor's cache while they are centred.
 _BLOCK = 2**15

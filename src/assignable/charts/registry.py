@@ -12,17 +12,17 @@ if TYPE_CHECKING:
     from assignable.charts.base import Chart
 
 CHARTS = {
-    "individuals": "assignable.charts.means:Individuals",
-    "mr": "assignable.charts.moving_range:MovingRange",
-    "xbar": "assignable.charts.means:XBar",
-    "r": "assignable.charts.spread:Range",
-    "s": "assignable.charts.spread:StandardDeviation",
-    "ewma": "assignable.charts.ewma:Ewma",
-    "cusum": "assignable.charts.cusum:Cusum",
-    "t2": "assignable.charts.hotelling:Hotelling",
-    "mewma": "assignable.charts.mewma:Mewma",
-    "mcusum": "assignable.charts.mcusum:Mcusum",
-    "gv": "assignable.charts.generalized_variance:GeneralizedVariance",
+    "individuals": "assignable.charts.kinds.means:Individuals",
+    "mr": "assignable.charts.kinds.moving_range:MovingRange",
+    "xbar": "assignable.charts.kinds.means:XBar",
+    "r": "assignable.charts.kinds.spread:Range",
+    "s": "assignable.charts.kinds.spread:StandardDeviation",
+    "ewma": "assignable.charts.kinds.ewma:Ewma",
+    "cusum": "assignable.charts.kinds.cusum:Cusum",
+    "t2": "assignable.charts.kinds.hotelling:Hotelling",
+    "mewma": "assignable.charts.kinds.mewma:Mewma",
+    "mcusum": "assignable.charts.kinds.mcusum:Mcusum",
+    "gv": "assignable.charts.kinds.generalized_variance:GeneralizedVariance",
 }
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.charts import subgroups
 from assignable.charts.distributions import c4, range_moments
 from assignable.errors import InputError, one_of
+from assignable.process import subgroups
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.charts import subgroups
 from assignable.charts.base import Chart
 from assignable.charts.covariance import Redundant, is_constant, moments, redundant_columns
 from assignable.charts.sigma import ESTIMATORS, estimate_sigma
 from assignable.errors import InputError
+from assignable.process import subgroups
 from assignable.process.model import Process
 
 

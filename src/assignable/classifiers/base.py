@@ -26,6 +26,11 @@ class Classifier(Protocol):
 
     def __init__(self, process: Process, settings: Any, seed: int) -> None: ...
 
+    @classmethod
+    def import_libraries(cls) -> None:
+        """Load what `fit` would, for a caller who times the training."""
+        ...
+
     def fit(self, train: Dataset, validation: Dataset) -> Self: ...
 
     def predict_proba(self, windows: Array) -> Array:

@@ -7,10 +7,10 @@ from typing import Annotated, Any, ClassVar
 
 from annotated_types import Interval, Len
 
-from assignable.classifiers.network import Network, NetworkSettings
-from assignable.classifiers.settings import Count, Scaling, Share
-from assignable.encoding.base import Encoding
-from assignable.encoding.recurrence import Recurrence
+from assignable.classifiers.encodings.base import Encoding
+from assignable.classifiers.encodings.recurrence import Recurrence
+from assignable.classifiers.network import Network
+from assignable.classifiers.settings import Count, NetworkSettings, Scaling, Share
 
 Triple = Annotated[tuple[Count, ...], Len(3, 3)]
 

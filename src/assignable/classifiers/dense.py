@@ -28,6 +28,7 @@ class Dense(Learner):
     """A multilayer perceptron that reads the whole encoded window."""
 
     Settings: ClassVar[type] = DenseSettings
+    libraries = ("sklearn.neural_network",)
 
     def _table(self, inputs: list[Array]) -> Array:
         return flat(inputs)

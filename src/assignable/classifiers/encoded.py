@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from assignable.arrays import Array, load_arrays, save_arrays
-from assignable.encoding.base import Encoding
+from assignable.classifiers.encodings.base import Encoding
 from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset

@@ -25,6 +25,7 @@ class RandomForest(Learner):
     """Unpruned trees that split on √m of the m inputs."""
 
     Settings: ClassVar[type] = ForestSettings
+    libraries = ("sklearn.ensemble",)
 
     def _estimator(self) -> Any:
         from sklearn.ensemble import RandomForestClassifier
@@ -60,6 +61,7 @@ class TimeSeriesForest(RandomForest):
     """Each tree reads the mean, deviation and slope of √m random intervals. Channels are laid end to end."""
 
     Settings = TimeSeriesForestSettings
+    libraries = ("sktime.classification.interval_based",)
 
     def _estimator(self) -> Any:
         from sktime.classification.interval_based import TimeSeriesForestClassifier

@@ -16,7 +16,7 @@ from assignable.errors import InputError
 if TYPE_CHECKING:
     from assignable.arrays import Array
     from assignable.classifiers.learner import Examples
-    from assignable.classifiers.network import NetworkSettings
+    from assignable.classifiers.settings import NetworkSettings
 
 __all__ = ["keras", "to_onnx", "train_model"]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -36,9 +37,11 @@ class Learner(ABC):
     Attributes:
         history: learning curves, name -> one value per epoch or step; empty where a model has none.
         trained_on: how many windows the model saw.
+        libraries: the modules that training imports.
     """
 
     Settings: ClassVar[type]
+    libraries: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, process: Process, settings: Any, seed: int = 0) -> None:
         self.process, self.settings, self.seed = process, settings, seed
@@ -48,6 +51,11 @@ class Learner(ABC):
         self.trained_on = 0
         self._scalers: list[list[list[float]]] = []
         self._sharpness = 1.0
+
+    @classmethod
+    def import_libraries(cls) -> None:
+        for name in cls.libraries:
+            import_module(name)
 
     @abstractmethod
     def _fit(self, train: Examples, validation: Examples) -> None: ...

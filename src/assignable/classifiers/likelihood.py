@@ -10,12 +10,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from assignable.arrays import Array, load_arrays, save_arrays
-from assignable.classifiers.likelihood_evidence import Evidence, Lens, Windows
-from assignable.classifiers.likelihood_prior import Prior
 from assignable.errors import InputError
+from assignable.faults.patterns import NORMAL, PATTERNS, chosen_patterns
+from assignable.likelihood.evidence import Evidence, MatchedFilter, Windows
+from assignable.likelihood.prior import Prior
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
-from assignable.simulation.patterns import NORMAL, PATTERNS, chosen_patterns
 
 LONGEST_WINDOW = 512
 _VALUES_PER_BATCH = 400_000
@@ -48,9 +48,15 @@ class LikelihoodClassifier:
 
     def __init__(self, process: Process, settings: Any = None, seed: int = 0) -> None:
         self.process, self.settings = process, settings or LikelihoodSettings()
-        self.lens = Lens.of(process, Prior.broad(process, chosen_patterns(self.settings.patterns)))
-        self.classes: tuple[str, ...] = (*self.lens.prior.patterns, NORMAL)
+        self.matcher = MatchedFilter.of(
+            process, Prior.broad(process, chosen_patterns(self.settings.patterns))
+        )
+        self.classes: tuple[str, ...] = (*self.matcher.prior.patterns, NORMAL)
         self.votes = np.repeat(np.eye(len(self.classes))[None], 2, axis=0)
+
+    @classmethod
+    def import_libraries(cls) -> None:
+        """It needs none."""
 
     def fit(self, train: Dataset, validation: Dataset) -> Self:
         simulated = train[train.patterns != ""]
@@ -59,7 +65,7 @@ class LikelihoodClassifier:
         prior = Prior.broad(
             self.process, chosen_patterns(self.settings.patterns or (all_known and seen) or None)
         )
-        self.lens = Lens.of(
+        self.matcher = MatchedFilter.of(
             self.process, prior.learned_from(simulated) if self.settings.learn_prior else prior
         )
         self.classes, names = train.classes, np.array([*prior.patterns, NORMAL])
@@ -83,15 +89,15 @@ class LikelihoodClassifier:
         n, rows, _, p = windows.shape
         if rows > LONGEST_WINDOW:
             raise InputError(f"A window may have at most {LONGEST_WINDOW} rows, not {rows}.")
-        onsets = self.lens.prior.onset_weights(rows)
+        onsets = self.matcher.prior.onset_weights(rows)
         step = max(_VALUES_PER_BATCH // (rows * rows * (p + 2)), 1)
         for start in range(0, n, step):
             batch = Windows.of(self.process, windows[start : start + step])
-            yield batch, self.lens.weigh(batch, onsets)
+            yield batch, self.matcher.weigh(batch, onsets)
 
     def _cells(self, windows: Array, signed: bool) -> Array:
         """Probabilities (n, up or down, patterns and normal)."""
-        prior = self.lens.prior
+        prior = self.matcher.prior
         parts = [np.zeros((0, 2, len(prior.shares)))]
         for _, evidence in self.evidence(windows):
             posterior = evidence.posterior(prior.shares[-1])
@@ -104,7 +110,7 @@ class LikelihoodClassifier:
 
     def save(self, folder: Path) -> None:
         extras = {"classes": self.classes, "votes": self.votes, "learn_prior": self.settings.learn_prior}
-        save_arrays(folder / "likelihood.npz", asdict(self.lens.prior) | extras)
+        save_arrays(folder / "likelihood.npz", asdict(self.matcher.prior) | extras)
 
     @classmethod
     def load(cls, folder: Path, process: Process) -> Self:
@@ -113,9 +119,9 @@ class LikelihoodClassifier:
         loaded = cls(process, LikelihoodSettings(patterns[:-1], bool(saved.pop("learn_prior"))))
         loaded.classes, loaded.votes = tuple(saved.pop("classes").tolist()), saved.pop("votes")
         two_sided = float(saved.pop("two_sided"))
-        loaded.lens = Lens.of(process, Prior(patterns, **saved, two_sided=two_sided))
+        loaded.matcher = MatchedFilter.of(process, Prior(patterns, **saved, two_sided=two_sided))
         if (
-            loaded.lens.prior.reach.shape != (saved["directions"].shape[1] + 1,)
+            loaded.matcher.prior.reach.shape != (saved["directions"].shape[1] + 1,)
             or len(saved["shares"]) != len(patterns) + 1
         ):
             raise ValueError("The prior's arrays do not agree.")

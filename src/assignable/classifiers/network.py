@@ -4,36 +4,16 @@ from __future__ import annotations
 
 import os
 from abc import abstractmethod
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from assignable.arrays import Array
 from assignable.classifiers.learner import Examples, Learner
-from assignable.classifiers.settings import Count, LearnerSettings, Positive
 from assignable.environment import configure
 
 _FILE = "network.onnx"
-
-
-@dataclass(frozen=True)
-class NetworkSettings(LearnerSettings):
-    """Adam on cross-entropy. The weights of the epoch with the least validation loss are kept.
-
-    Attributes:
-        schedule: "cosine" warms the learning rate up, then lowers it to zero by the last epoch.
-        patience: stop after so many epochs without a better validation loss; None never stops early.
-        min_batches: few windows are repeated within an epoch until they fill this many batches.
-    """
-
-    epochs: Count = 15
-    batch_size: Count = 128
-    learning_rate: Positive = 2e-3
-    schedule: Literal["constant", "cosine"] = "cosine"
-    patience: Count | None = None
-    min_batches: Count = 16
 
 
 @cache
@@ -52,6 +32,11 @@ def start_tensorflow() -> None:
 
 class Network(Learner):
     """A subclass supplies the layers."""
+
+    @classmethod
+    def import_libraries(cls) -> None:
+        start_tensorflow()
+        super().import_libraries()
 
     @abstractmethod
     def _layers(self, keras: Any, inputs: list[Any]) -> Any:

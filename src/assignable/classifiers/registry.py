@@ -26,8 +26,8 @@ CLASSIFIERS = {
     "rocket": "assignable.classifiers.rocket:Rocket",
     "dense": "assignable.classifiers.dense:Dense",
     "wishart": "assignable.classifiers.wishart:Wishart",
-    "pooled_cnn": "assignable.classifiers.cnn_gwosvm:PooledCnn",
-    "cnn_gwosvm": "assignable.classifiers.cnn_gwosvm:CnnGwoSvm",
+    "pooled_cnn": "assignable.classifiers.pooled_cnn:PooledCnn",
+    "cnn_gwosvm": "assignable.classifiers.pooled_cnn:CnnGwoSvm",
     "tdnn": "assignable.classifiers.tdnn:Tdnn",
     "mars": "assignable.classifiers.mars:Mars",
 }

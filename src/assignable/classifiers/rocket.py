@@ -33,6 +33,7 @@ class Rocket(Learner):
     """Each kernel gives two features: its largest response, and the share of its responses above zero."""
 
     Settings = RocketSettings
+    libraries = ("sklearn.linear_model",)
 
     def _fit(self, train: Examples, validation: Examples) -> None:
         from sklearn.linear_model import RidgeCV

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from annotated_types import Gt, Interval
 
-from assignable.encoding.base import Encoding
-from assignable.encoding.registry import named_encoding
+from assignable.classifiers.encodings.base import Encoding
+from assignable.classifiers.encodings.registry import named_encoding
 from assignable.errors import InputError
 
 Count = Annotated[int, Gt(0)]
@@ -24,7 +24,7 @@ S = TypeVar("S")
 class LearnerSettings:
     """
     Attributes:
-        encoding: what the model sees of a window; a name in `assignable.encoding.registry`.
+        encoding: what the model sees of a window; a name in `assignable.classifiers.encodings.registry`.
         scaling: "standard" gives each channel mean 0 and deviation 1; "root" first takes signed square
             roots, which tames the long tail of T².
         windows: train on at most so many windows, the first ones; None for all.
@@ -45,6 +45,24 @@ class LearnerSettings:
     def encodings(self) -> tuple[Encoding, ...]:
         """One for each input of the model."""
         return (named_encoding(self.encoding),)
+
+
+@dataclass(frozen=True)
+class NetworkSettings(LearnerSettings):
+    """Adam on cross-entropy. The weights of the epoch with the least validation loss are kept.
+
+    Attributes:
+        schedule: "cosine" warms the learning rate up, then lowers it to zero by the last epoch.
+        patience: stop after so many epochs without a better validation loss; None never stops early.
+        min_batches: few windows are repeated within an epoch until they fill this many batches.
+    """
+
+    epochs: Count = 15
+    batch_size: Count = 128
+    learning_rate: Positive = 2e-3
+    schedule: Literal["constant", "cosine"] = "cosine"
+    patience: Count | None = None
+    min_batches: Count = 16
 
 
 def candidates(settings: LearnerSettings) -> Iterator[LearnerSettings]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from assignable.classifiers.network import Network, NetworkSettings
-from assignable.classifiers.settings import Count, Positive, Scaling
+from assignable.classifiers.network import Network
+from assignable.classifiers.settings import Count, NetworkSettings, Positive, Scaling
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ class Svc(Learner):
     """One machine for each pair of classes; they vote."""
 
     Settings = SvcSettings
+    libraries = ("sklearn.svm",)
 
     def _fit(self, train: Examples, validation: Examples) -> None:
         self.machine = fit_machine(flat(train.inputs), train.targets, self.settings.c, self.settings.gamma)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from assignable.charts.registry import CHARTS
-from assignable.cli import options, output
+from assignable.cli import arguments, inputs, output
+from assignable.options import ARL0, EXCLUDE, NAME, NUMBER, NUMBERS, Kind, Option, given
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.chart_result import ChartResult
+    from assignable.charts.result import ChartResult
 
 _EXAMPLES = """\
 examples:
@@ -20,42 +22,23 @@ examples:
 """
 _MOST_EVENTS = 25
 
-
-def _numbers(text: str) -> list[float]:
-    return [options.number(item) for item in options.name_list(text)]
-
-
 # Each is passed to `assignable.chart` under the same name, if it was given.
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "exclude": {
-        "metavar": "ROWS",
-        "type": options.row_list,
-        "help": "baseline rows to leave out, as in 4,9-11",
-    },
-    "mean": {"metavar": "X", "type": _numbers, "help": "the known mean; one for each variable"},
-    "sigma": {
-        "metavar": "X",
-        "type": _numbers,
-        "help": "the known standard deviation of single measurements",
-    },
-    "estimator": {"metavar": "NAME", "help": "of sigma: moving_range, range, sd, pooled or overall"},
-    "alpha": {"metavar": "A", "type": options.number, "help": "the chance of a false alarm on one row"},
-    "limit": {"metavar": "L", "type": options.number, "help": "the textbook's L, h or H (3; 5 for cusum)"},
-    "rules": {
-        "metavar": "A,B",
-        "help": "western_electric, nelson, none, or single rules such as same_side=7",
-    },
-    "smoothing": {"metavar": "LAMBDA", "type": options.number, "help": "of ewma (0.2) and mewma (0.1)"},
-    "steady": {
-        "action": argparse.BooleanOptionalAction,
-        "help": "ewma and mewma: the long-run variance throughout",
-    },
-    "allowance": {"metavar": "K", "type": options.number, "help": "of cusum and mcusum (0.5)"},
-    "method": {"metavar": "NAME", "help": "of mcusum: crosier or mc1"},
-}
+_OPTIONS = (
+    replace(ARL0, default=None),
+    EXCLUDE,
+    Option("mean", NUMBERS, "the known mean; one for each variable"),
+    Option("sigma", NUMBERS, "the known standard deviation of single measurements"),
+    Option("estimator", NAME, "of sigma: moving_range, range, sd, pooled or overall"),
+    Option("alpha", NUMBER, "the chance of a false alarm on one row"),
+    Option("limit", NUMBER, "the textbook's L, h or H (3; 5 for cusum)"),
+    Option("rules", Kind(str, "A,B"), "western_electric, nelson, none, or single rules such as same_side=7"),
+    Option("smoothing", NUMBER, "the lambda of ewma (0.2) and mewma (0.1)"),
+    Option("allowance", NUMBER, "the k of cusum and mcusum (0.5)"),
+    Option("method", NAME, "of mcusum: crosier or mc1"),
+)
 
 
-def register(subparsers: options.Subparsers) -> None:
+def register(subparsers: arguments.Subparsers) -> None:
     parser = subparsers.add_parser(
         "chart",
         help="draw a classical control chart",
@@ -64,28 +47,31 @@ def register(subparsers: options.Subparsers) -> None:
     )
     parser.add_argument("kind", metavar="KIND", type=str.lower, choices=CHARTS, help=" ".join(CHARTS))
     parser.add_argument("data", metavar="DATA", help="the measurements")
-    options.add_baseline_options(parser)
-    options.add_json_option(parser)
+    arguments.add_baseline_options(parser)
+    arguments.add_json_option(parser)
     parser.add_argument("--plot", metavar="FILE", help="write the chart as .png, .svg or .pdf")
     parser.add_argument(
         "--fail-on-alarm", action="store_true", help="exit with 1 on a signal or a run rule hit"
     )
     group = parser.add_argument_group("limits and rules")
-    options.add_arl0_option(group, default=None)
-    for name, settings in _OPTIONS.items():
-        group.add_argument(f"--{name}", **settings)
-    options.add_table_options(parser)
+    arguments.add_options(group, _OPTIONS)
+    group.add_argument(
+        "--steady",
+        action=argparse.BooleanOptionalAction,
+        help="ewma and mewma: the long-run variance throughout",
+    )
+    arguments.add_table_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    from assignable.diagnosis.charting import chart
+    from assignable.charts.charting import chart
 
     output.check_outputs([args.plot], [args.data, args.baseline])
-    data, baseline = options.read_data_and_baseline(args)
-    given = {name: value for name in (*_OPTIONS, "arl0") if (value := getattr(args, name)) is not None}
+    data, baseline = inputs.read_data_and_baseline(args)
+    chosen = given(_OPTIONS, vars(args)) | ({} if args.steady is None else {"steady": args.steady})
     result = chart(
-        args.kind, data, baseline if args.baseline else None, baseline_rows=args.baseline_rows, **given
+        args.kind, data, baseline if args.baseline else None, baseline_rows=args.baseline_rows, **chosen
     )
     if args.plot:
         result.plot(args.plot)

@@ -6,14 +6,15 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assignable.cli import options, output
-from assignable.cli.fit import add_fit_options, fit_baseline, fit_options
+from assignable.cli import arguments, inputs, output
+from assignable.cli.fit import fit_baseline
 from assignable.errors import InputError
+from assignable.options import COLUMNS, FITTING, given
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.diagnoser import Diagnoser
-    from assignable.diagnosis.incident import Incident
-    from assignable.diagnosis.result import Result
+    from assignable.diagnoser.model import Diagnoser
+    from assignable.diagnoser.result import Result
+    from assignable.incidents.incident import Incident
     from assignable.tables.table import Table
 
 _EXAMPLES = """\
@@ -29,7 +30,7 @@ _MOST_LISTED = 30
 _MOST_NAMED = 3
 
 
-def register(subparsers: options.Subparsers) -> None:
+def register(subparsers: arguments.Subparsers) -> None:
     parser = subparsers.add_parser(
         "diagnose",
         help="say whether a process is in control and, if not, what happened",
@@ -39,20 +40,20 @@ def register(subparsers: options.Subparsers) -> None:
     parser.add_argument(
         "data", metavar="DATA", help="CSV, TSV, Excel, Parquet or JSON Lines; - for standard input"
     )
-    reference = options.add_baseline_options(parser, required=True)
+    reference = arguments.add_baseline_options(parser, required=True)
     reference.add_argument("--model", metavar="PATH", help="a file from `assignable fit`, or a workspace")
     group = parser.add_argument_group("output")
-    options.add_json_option(group)
+    arguments.add_json_option(group)
     group.add_argument("--report", metavar="FILE", help="write a report, as one HTML file")
     group.add_argument("--scores", metavar="FILE", help="write row,score,limit,alarm for every row, as CSV")
     group.add_argument("--fail-on-alarm", action="store_true", help="exit with 1 if there is an incident")
-    add_fit_options(parser)
-    options.add_table_options(parser)
+    arguments.add_fit_options(parser)
+    arguments.add_table_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    from assignable.diagnosis.saved import CHAMPION
+    from assignable.diagnoser.saved import CHAMPION
 
     champion = args.model and Path(args.model) / CHAMPION
     output.check_outputs(
@@ -73,16 +74,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _load(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
-    from assignable.diagnosis.saved import load
+    from assignable.diagnoser.model import load
 
-    if fixed := [*fit_options(args), *["columns"] * bool(args.columns)]:
+    if fixed := [*given((*FITTING, COLUMNS), vars(args))]:
         raise InputError(f"--{fixed[0]} is fixed in a saved model. Give it to `assignable fit` instead.")
     diagnoser = load(args.model)
-    return diagnoser, options.read_file(args.data, args, like=diagnoser.layout)
+    return diagnoser, inputs.read_file(args.data, args, like=diagnoser.layout)
 
 
 def _fit(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
-    data, baseline = options.read_data_and_baseline(args)
+    data, baseline = inputs.read_data_and_baseline(args)
     assert baseline is not None  # argparse requires one
     if args.baseline_rows == len(data):
         raise InputError(
@@ -102,10 +103,10 @@ def _write_scores(result: Result, path: str) -> None:
 
 
 def _print(result: Result, args: argparse.Namespace) -> None:
-    from assignable.diagnosis.wording import describe_incident, verdict
+    from assignable.incidents.wording import describe_incident
 
     incidents = result.incidents
-    output.print_paragraph(verdict(result))
+    output.print_paragraph(result.verdict)
     if len(incidents) > _MOST_DESCRIBED:
         _print_overview(incidents)
     else:

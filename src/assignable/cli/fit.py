@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from assignable.cli import options, output
+from assignable.cli import arguments, inputs, output
+from assignable.options import BASELINE_ROWS, FITTING, given
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.diagnoser import Diagnoser
+    from assignable.diagnoser.model import Diagnoser
     from assignable.tables.table import Table
 
 _EXAMPLES = """\
@@ -18,48 +19,15 @@ examples:
   assignable diagnose today.csv --model line2.assignable
 """
 
-# Each is passed to `assignable.fit` under the same name, if it was given.
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "patterns": {
-        "metavar": "A,B",
-        "type": options.name_list,
-        "help": "look only for these, as in shift,trend",
-    },
-    "exclude": {
-        "metavar": "ROWS",
-        "type": options.row_list,
-        "help": "baseline rows to leave out, as in 4,9-11",
-    },
-    "keep": {
-        "metavar": "ROWS",
-        "type": options.row_list,
-        "help": "baseline rows to keep even if they look odd",
-    },
-    "causes": {"metavar": "FILE", "help": "your site's table of likely causes"},
-    "monitor": {"metavar": "NAME", "help": "what raises alarms (default bank)"},
-    "seed": {"metavar": "N", "type": options.whole_number, "help": "of the limit's simulation (default 0)"},
-}
-
-
-def add_fit_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("learning from the baseline")
-    options.add_arl0_option(group, default=None, usual=370)
-    for name, settings in _OPTIONS.items():
-        group.add_argument(f"--{name}", **settings)
-
-
-def fit_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("arl0", *_OPTIONS) if getattr(args, name) is not None}
-
 
 def fit_baseline(baseline: Table, args: argparse.Namespace) -> Diagnoser:
     import assignable
 
     with output.progress(f"Learning from {baseline.source} and setting the alarm limit"):
-        return assignable.fit(baseline, **fit_options(args))
+        return assignable.fit(baseline, **given(FITTING, vars(args)))
 
 
-def register(subparsers: options.Subparsers) -> None:
+def register(subparsers: arguments.Subparsers) -> None:
     parser = subparsers.add_parser(
         "fit",
         help="learn from a baseline and save the model",
@@ -68,23 +36,20 @@ def register(subparsers: options.Subparsers) -> None:
     )
     parser.add_argument("baseline", metavar="BASELINE", help="measurements taken while the process ran well")
     parser.add_argument("--out", metavar="PATH", required=True, help="the model file to write")
-    parser.add_argument(
-        "--baseline-rows",
-        metavar="N",
-        type=options.positive_int,
-        help="use only the first N rows (or subgroups)",
-    )
-    options.add_json_option(parser)
-    add_fit_options(parser)
-    options.add_table_options(parser)
+    arguments.add_options(parser, [BASELINE_ROWS])
+    arguments.add_json_option(parser)
+    arguments.add_fit_options(parser)
+    arguments.add_table_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    from assignable.tables.table import first_rows
+
     output.check_outputs([args.out], [args.baseline, args.causes])
-    baseline = options.read_file(args.baseline, args)
+    baseline = inputs.read_file(args.baseline, args)
     if args.baseline_rows is not None:
-        baseline = options.first_rows(baseline, args.baseline_rows)
+        baseline = first_rows(baseline, args.baseline_rows)
     diagnoser = fit_baseline(baseline, args)
     diagnoser.save(args.out)
     summary = diagnoser.describe()

@@ -12,16 +12,14 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NoReturn
 
 from assignable import __version__
 from assignable.cli.output import printable
-from assignable.errors import InputError
+from assignable.errors import BAD_INPUT, InputError
 
 COMMANDS = ("diagnose", "fit", "chart", "simulate", "workspace", "serve", "reproduce")
 
-BAD_INPUT = 2
 CRASHED = 3  # Python's own 1 would look like an alarm to a script that passes --fail-on-alarm.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -49,8 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"assignable {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
-        if find_spec(f"assignable.cli.{name}"):
-            import_module(f"assignable.cli.{name}").register(subparsers)
+        import_module(f"assignable.cli.{name}").register(subparsers)
     return parser
 
 

@@ -7,7 +7,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from assignable.cli.options import Subparsers, add_json_option, name_list, positive_int
+from assignable.cli.arguments import Subparsers, add_json_option, name_list, positive_int
 from assignable.cli.output import print_json, print_paragraph, print_table, printable
 from assignable.papers.registry import PAPERS
 
@@ -39,7 +39,7 @@ def register(subparsers: Subparsers) -> None:
 def _run(args: argparse.Namespace) -> None:
     from assignable.environment import STATE, configure
     from assignable.papers.plan import plan_jobs
-    from assignable.report.paper_tables import LEGEND, grids
+    from assignable.papers.tables import LEGEND, grids
 
     jobs = plan_jobs(args.paper, args.quick, args.repeats, tuple(args.tables))
     folder = args.out / (f"{args.paper}-quick" if args.quick else args.paper)
@@ -52,7 +52,7 @@ def _run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(results.to_dict() | {"quick": args.quick})
         return
-    print_paragraph(f"{results.paper.citation} {LEGEND}")
+    print_paragraph(f"{results.citation} {LEGEND}")
     if args.quick:
         print_paragraph("This was a quick run: with less training and fewer runs, figures can fall short.")
     for caption, (header, *lines) in grids(results).items():

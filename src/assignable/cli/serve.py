@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from assignable.cli.options import Subparsers, positive_int, whole_number
+from assignable.cli.arguments import Subparsers, positive_int, whole_number
 
 _EXAMPLES = """\
 examples:

@@ -6,13 +6,13 @@ import argparse
 import sys
 from typing import TYPE_CHECKING, Any
 
-from assignable.cli import options, output
+from assignable.cli import arguments, output
 from assignable.errors import InputError
 
 if TYPE_CHECKING:
     from assignable.arrays import Array
+    from assignable.faults.scenario import Disturbance
     from assignable.process.model import Process
-    from assignable.simulation.scenario import Disturbance
 
 _EXAMPLES = """\
 examples:
@@ -35,61 +35,61 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--in": {
         "dest": "at_fault",
         "metavar": "A,B",
-        "type": options.name_list,
+        "type": arguments.name_list,
         "default": ["x1"],
         "help": "the variables at fault (default x1)",
     },
     "--size": {
         "metavar": "S",
-        "type": options.number,
+        "type": arguments.number,
         "help": "in standard deviations, negative for down; per row for a trend; the new one for variance",
     },
     "--onset": {
         "metavar": "ROW",
-        "type": options.positive_int,
+        "type": arguments.positive_int,
         "help": "the fault's first row (default: three quarters of the way)",
     },
-    "--period": {"metavar": "ROWS", "type": options.number, "default": 8, "help": "of a cycle (default 8)"},
+    "--period": {"metavar": "ROWS", "type": arguments.number, "default": 8, "help": "of a cycle (default 8)"},
     "--rows": {
         "metavar": "N",
-        "type": options.positive_int,
+        "type": arguments.positive_int,
         "default": 200,
         "help": "or subgroups (default 200)",
     },
     "--variables": {
         "metavar": "N",
-        "type": options.positive_int,
+        "type": arguments.positive_int,
         "default": 3,
         "help": "how many (default 3)",
     },
     "--subgroup": {
         "metavar": "N",
-        "type": options.positive_int,
+        "type": arguments.positive_int,
         "default": 1,
         "help": "its size (default 1)",
     },
     "--correlation": {
         "metavar": "RHO",
-        "type": options.number,
+        "type": arguments.number,
         "default": 0.3,
         "help": "between any two variables (default 0.3)",
     },
     "--autocorrelation": {
         "metavar": "PHI",
-        "type": options.number,
+        "type": arguments.number,
         "default": 0.0,
         "help": "between one row and the next (default 0)",
     },
     "--seed": {
         "metavar": "N",
-        "type": options.whole_number,
+        "type": arguments.whole_number,
         "default": 0,
         "help": "of the noise (default 0)",
     },
 }
 
 
-def register(subparsers: options.Subparsers) -> None:
+def register(subparsers: arguments.Subparsers) -> None:
     parser = subparsers.add_parser(
         "simulate",
         help="write a sample file with a chosen fault",
@@ -102,7 +102,7 @@ def register(subparsers: options.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from assignable.simulation.scenario import Scenario, simulate
+    from assignable.faults.scenario import Scenario, simulate
     from assignable.tables.write import write_csv, write_rows
 
     output.check_outputs([args.out])
@@ -145,8 +145,8 @@ def _process(args: argparse.Namespace) -> Process:
 
 
 def _fault(args: argparse.Namespace, process: Process, onset: int) -> Disturbance:
-    from assignable.simulation.patterns import PATTERNS, chosen_patterns
-    from assignable.simulation.scenario import Disturbance
+    from assignable.faults.patterns import PATTERNS, chosen_patterns
+    from assignable.faults.scenario import Disturbance
     from assignable.tables.names import NameIndex
 
     (pattern,) = chosen_patterns([args.pattern])

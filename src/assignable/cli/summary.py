@@ -7,8 +7,8 @@ import shlex
 from pathlib import Path
 
 from assignable.cli.output import print_notes, print_paragraph, print_table, printable
-from assignable.pipeline.history import History
-from assignable.pipeline.workspace import Workspace, read_json
+from assignable.workspace.folder import Workspace, read_json
+from assignable.workspace.history import History
 
 _MOST_INCIDENTS = 10
 _COLUMNS = {

@@ -11,18 +11,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from assignable.cli.options import (
+from assignable.cli.arguments import (
     Subparsers,
-    add_arl0_option,
+    add_fit_options,
     add_json_option,
+    add_options,
     add_table_options,
-    name_list,
     positive_int,
-    table_options,
     whole_number,
 )
 from assignable.cli.output import print_json, print_next, print_paragraph, printable
 from assignable.errors import InputError
+from assignable.options import BASELINE_ROWS, FILE, FITTING, LAYOUT, given
 
 _INIT_EXAMPLES = """\
 examples:
@@ -34,7 +34,6 @@ _FILES = {
     "measurements": ("data.measurements", "another file to diagnose"),
     "windows": ("labelled.windows", "your own labelled windows; without a baseline, they are used alone"),
     "test_windows": ("labelled.test", "labelled windows to report accuracy on"),
-    "causes": ("monitor.causes", "your own table of likely causes"),
 }
 
 
@@ -56,13 +55,8 @@ def register(subparsers: Subparsers) -> None:
     init.add_argument("folder", metavar="DIR", help="the folder to make")
     for name, (_, text) in _FILES.items():
         init.add_argument(f"--{name.replace('_', '-')}", metavar="FILE", type=Path, help=text)
-    init.add_argument(
-        "--baseline-rows", metavar="N", type=positive_int, help="diagnose the rows after the first N"
-    )
-    init.add_argument(
-        "--patterns", metavar="A,B", type=name_list, help="the faults to look for (default: all)"
-    )
-    add_arl0_option(init)
+    add_options(init, [BASELINE_ROWS])
+    add_fit_options(init)
     add_table_options(init)
 
     command("run", _run, "train, compare, register and diagnose: the pipeline", "line4")
@@ -86,19 +80,20 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _init(args: argparse.Namespace) -> None:
-    from assignable.pipeline.create import create_workspace
+    from assignable.workspace.create import create_workspace
 
     if not (args.baseline or args.windows):
         raise InputError("Give --baseline FILE, or --windows FILE to train on labelled windows alone.")
     if args.baseline_rows and not args.baseline:
         raise InputError("--baseline-rows counts rows of --baseline FILE, which is missing.")
     files = {key: getattr(args, name) for name, (key, _) in _FILES.items() if getattr(args, name)}
-    settings = {
-        "data.baseline_rows": args.baseline_rows,
-        "data.layout" if args.baseline else "labelled.layout": table_options(args),
-        "patterns": args.patterns,
-        "monitor.arl0": int(args.arl0) if args.arl0 % 1 == 0 else args.arl0,
-    }
+    settings = {"data.layout" if args.baseline else "labelled.layout": given(LAYOUT, vars(args))}
+    for option in (BASELINE_ROWS, *FITTING):
+        if (value := getattr(args, option.name)) is not None:
+            if option.kind is FILE:
+                files[option.setting] = Path(value)
+            else:
+                settings[option.setting] = value
     create_workspace(Path(args.folder), files, settings)
     print_next(f"Made the workspace {args.folder}, with its settings in params.yaml.", "run", args.folder)
 
@@ -108,7 +103,7 @@ def _run(args: argparse.Namespace) -> None:
     from assignable_flows.run import run_workspace
 
     from assignable.cli.summary import print_summary
-    from assignable.pipeline.workspace import Workspace
+    from assignable.workspace.folder import Workspace
 
     def progress(subject: str, news: str) -> None:
         print(printable(f"{time.time() - started:4.0f} s  {subject}: {news}"), file=sys.stderr, flush=True)
@@ -130,8 +125,8 @@ def _ui(args: argparse.Namespace) -> None:
 
 
 def _schedule(args: argparse.Namespace) -> None:
-    from assignable.pipeline.choices import check_choices
-    from assignable.pipeline.workspace import Workspace
+    from assignable.workspace.choices import check_choices
+    from assignable.workspace.folder import Workspace
 
     workspace = Workspace.open(args.folder)
     check_choices(workspace.params)
@@ -154,7 +149,7 @@ def _schedule(args: argparse.Namespace) -> None:
 
 def _promote(args: argparse.Namespace) -> None:
     from assignable.pipeline.promotion import change_champion
-    from assignable.pipeline.workspace import Workspace
+    from assignable.workspace.folder import Workspace
 
     event = change_champion(Workspace.open(args.folder), lambda history: history.accept(args.version))
     print_paragraph(f"Version {event.version} is the champion, and drift is now measured from its baseline.")
@@ -162,15 +157,15 @@ def _promote(args: argparse.Namespace) -> None:
 
 def _rollback(args: argparse.Namespace) -> None:
     from assignable.pipeline.promotion import change_champion
-    from assignable.pipeline.workspace import Workspace
+    from assignable.workspace.folder import Workspace
 
     event = change_champion(Workspace.open(args.folder), lambda history: history.roll_back())
     print_paragraph(f"Version {event.version} is the champion again.")
 
 
 def _history(args: argparse.Namespace) -> None:
-    from assignable.pipeline.history import History
-    from assignable.pipeline.workspace import Workspace
+    from assignable.workspace.folder import Workspace
+    from assignable.workspace.history import History
 
     history = History.load(Workspace.open(args.folder).models)
     if args.version:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from assignable.papers.figures import Figure
     from assignable.papers.results import Results
+    from assignable.report.diagrams.panels import Figure
 
 PRODUCT = "assignable"
 

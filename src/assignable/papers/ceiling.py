@@ -9,9 +9,9 @@ import numpy as np
 from scipy.special import hyp0f1, logsumexp
 
 from assignable.arrays import Array
-from assignable.evaluation.accuracy import Accuracy, score_predictions
+from assignable.classifiers.accuracy import Accuracy, score_predictions
+from assignable.faults.patterns import NORMAL, PATTERNS, departure
 from assignable.simulation.dataset import Dataset, Family
-from assignable.simulation.patterns import NORMAL, PATTERNS, departure
 
 # (departures (hypotheses, rows), whether each row departs only half the time) -> (windows, hypotheses)
 LogLikelihood = Callable[[Array, bool], Array]

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from assignable.arrays import Array
-from assignable.evaluation.calibration import calibrate
-from assignable.evaluation.run_length import RunLengths, first_alarms, run_lengths
+from assignable.faults.scenario import Disturbance, Scenario, simulate
 from assignable.monitors.base import Monitor
-from assignable.monitors.sources import source_label
+from assignable.monitors.calibration import calibrate
+from assignable.monitors.run_length import RunLengths, first_alarms, run_lengths
+from assignable.monitors.schemes.sources import source_label
 from assignable.papers.base import Cell, Measure
 from assignable.process.model import Process
-from assignable.simulation.scenario import Disturbance, Scenario, simulate
 
 # In-control rows before a shift in the steady state: more than any window here, and long for an EWMA.
 WARM_UP = 50

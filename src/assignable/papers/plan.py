@@ -10,8 +10,9 @@ from urllib.parse import quote
 from assignable.arrays import atomic_write
 from assignable.errors import InputError
 from assignable.papers.base import Cell, Measure, Outcome
+from assignable.papers.pooling import pool
 from assignable.papers.registry import named_paper
-from assignable.papers.results import Results, pool
+from assignable.papers.results import Results
 
 FULL_REPEATS = 3
 

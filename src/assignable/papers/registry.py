@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from assignable.papers.base import Paper
 
 PAPERS = {
-    "cheng2023": "assignable.papers.cheng2023:PAPER",
-    "wu2023": "assignable.papers.wu2023:PAPER",
-    "shao2019": "assignable.papers.shao2019:PAPER",
-    "barghash2015": "assignable.papers.barghash2015:PAPER",
-    "masood2014": "assignable.papers.masood2014:PAPER",
+    "cheng2023": "assignable.papers.cheng2023.paper:PAPER",
+    "wu2023": "assignable.papers.wu2023.paper:PAPER",
+    "shao2019": "assignable.papers.shao2019.paper:PAPER",
+    "barghash2015": "assignable.papers.barghash2015.paper:PAPER",
+    "masood2014": "assignable.papers.masood2014.paper:PAPER",
 }
 
 

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.classifiers.accuracy import Accuracy, score_predictions
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.choice import clearly_better
-from assignable.classifiers.network import Network, start_tensorflow
 from assignable.classifiers.registry import classifier_name, make_classifier, predict
-from assignable.evaluation.accuracy import Accuracy, score_predictions
 from assignable.papers.base import Cell, Measure
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
@@ -47,8 +46,7 @@ class Task:
 
     def fit(self, name: str, **settings: Any) -> Trained:
         classifier = make_classifier(name, self.process, self.seed, **settings)
-        if isinstance(classifier, Network):
-            start_tensorflow()
+        classifier.import_libraries()
         start = time.process_time()
         classifier.fit(self.train, self.validation)
         return Trained(

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from assignable.errors import InputError
-from assignable.pipeline.params import Params
 from assignable.pipeline.splits import hold_out, mixed, shuffled
-from assignable.pipeline.workspace import Workspace
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset, default_families, draw_dataset
+from assignable.workspace.folder import Workspace
+from assignable.workspace.params import Params
 
 SPLITS = ("train", "validation", "test")
 HELD_OUT = 0.2

@@ -1,14 +1,12 @@
-"""The one module that talks to DVC: what is out of date, and running one stage."""
+"""The one module that talks to DVC: what is out of date, and how one stage is run."""
 
 from __future__ import annotations
 
 import json
 import os
 import shutil
-import subprocess
 import sys
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +14,7 @@ from typing import Any
 
 from assignable.errors import InputError
 from assignable.pipeline.lineage import code_identity
-from assignable.pipeline.tether import tethered
-from assignable.pipeline.timing import StageTime
-from assignable.pipeline.workspace import RUN, Workspace, read_json
+from assignable.workspace.folder import Workspace, read_json
 
 REPORT = "assignable-stage-report "
 RESERVE = 10_000_000
@@ -107,33 +103,24 @@ def check_space(root: Path) -> None:
         )
 
 
-def _output(process: subprocess.Popen[bytes], root: Path) -> str:
-    while True:
-        try:
-            return process.communicate(timeout=0.5)[0].decode(errors="replace")
-        except subprocess.TimeoutExpired:
-            check_space(root)
-
-
-def reproduce(root: Path, stage: str, line: Path, settings: Mapping[str, str]) -> StageTime | None:
-    """Have DVC bring a stage up to date, in processes that end with the lifeline. None if it was."""
+def stage_command(stage: str) -> tuple[list[str], dict[str, str]]:
+    """The command by which DVC brings one stage up to date, and what it needs in its environment."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    # DVC starts stages through $SHELL, and a login shell's start-up files may put another Python first.
-    environment = {**os.environ, **settings, "PATH": path, "SHELL": "/bin/sh", RUN: line.name}
     command = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", "repro", "--single-item", stage]
-    start = time.time()
-    with tethered(
-        command, line, cwd=root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as dvc:
-        output = _output(dvc, root)
+    # DVC starts stages through $SHELL, and a login shell's start-up files may put another Python first.
+    return command, {"PATH": path, "SHELL": "/bin/sh"}
+
+
+def stage_work(root: Path, stage: str, status: int, output: str) -> float | None:
+    """From that command's status and output: the seconds of work, None if there was none, or its error."""
     reports = [json.loads(row.removeprefix(REPORT)) for row in output.splitlines() if row.startswith(REPORT)]
     log = Workspace(root).state / "logs" / f"{stage}.log"
-    if reports or dvc.returncode:
+    if reports or status:
         with suppress(OSError):
             log.parent.mkdir(exist_ok=True)
             log.write_text(output, encoding="utf-8")
-    if not dvc.returncode:
-        return StageTime(stage, start, time.time(), reports[0]["work"]) if reports else None
+    if not status:
+        return reports[0]["work"] if reports else None
     if cause := next((text for text in _FULL_DISK if text in output), None):
         raise InputError(f"Stage {stage} could not write: {cause}. Free some space and run again.")
     if reports and reports[0]["problem"]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 import hashlib
 import platform
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import assignable_serving
 from ruamel.yaml import YAML
 
-import assignable
-from assignable.pipeline.workspace import Workspace, read_json
+from assignable.workspace.folder import Workspace, read_json
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "sktime", "keras", "onnxruntime", "bentoml")
 
@@ -20,20 +19,15 @@ _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "sktime", "keras", "onn
 def code_identity() -> dict[str, Any]:
     """A hash of the installed source, and the versions that results depend on. It holds no path."""
     digest = hashlib.sha256()
-    for package in (assignable, assignable_serving):
-        folder = Path(package.__path__[0])
+    for package in map(find_spec, ("assignable", "assignable_serving")):
+        assert package and package.origin
+        folder = Path(package.origin).parent
         for path in sorted(folder.rglob("*")):
             name = path.relative_to(folder)
             if path.is_file() and not {"__pycache__", "template"} & set(name.parts):
                 digest.update(name.as_posix().encode() + b"\0" + path.read_bytes())
     versions = {name: metadata.version(name) for name in ("assignable", *_LIBRARIES)}
     return {"sha256": digest.hexdigest(), "python": platform.python_version(), **versions}
-
-
-def file_digest(path: Path) -> str:
-    """The MD5 under which DVC stores the file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
 
 
 def lineage(workspace: Workspace) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from assignable.errors import InputError
-from assignable.pipeline.history import Event, History
-from assignable.pipeline.workspace import Workspace
+from assignable.workspace.folder import Workspace
+from assignable.workspace.history import Event, History
 
 
 def change_champion(workspace: Workspace, change: Callable[[History], History]) -> Event:
@@ -25,7 +25,7 @@ def change_champion(workspace: Workspace, change: Callable[[History], History]) 
 
 def _follow(workspace: Workspace, history: History) -> None:
     """Imports late, so that a rollback reaches the servers at once."""
-    from assignable.pipeline.registry import mirror
+    from assignable.pipeline.mirror import mirror
     from assignable.pipeline.stages import bento
 
     bento.run(workspace)

@@ -15,12 +15,12 @@ from assignable.arrays import Array
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.registry import load_classifier, predict
 from assignable.pipeline.datasets import load_split
-from assignable.pipeline.workspace import Workspace
 from assignable.process.model import Process
 from assignable.tables.table import ONE_TO_A_ROW
+from assignable.workspace.folder import Workspace
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.diagnoser import Diagnoser
+    from assignable.diagnoser.model import Diagnoser
 
 
 @dataclass(frozen=True)

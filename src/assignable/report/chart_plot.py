@@ -17,7 +17,7 @@ from assignable.report.canvas import literal, new_figure
 from assignable.report.panel import COLOURS, MOST_DOTS, marked, thin
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.chart_result import ChartResult
+    from assignable.charts.result import ChartResult
 
 _MOST_BARS = 12
 

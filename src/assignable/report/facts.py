@@ -8,19 +8,19 @@ import numpy as np
 
 import assignable
 from assignable.arrays import Array
-from assignable.diagnosis.result import Result
-from assignable.diagnosis.wording import figure, verdict
+from assignable.diagnoser.result import Result
+from assignable.incidents.wording import figure
 from assignable.tables.names import counted, listed
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.incident import Finding, Incident
+    from assignable.incidents.incident import Finding, Incident
 
 _SIZE_MEANS = {"trend": " a row", "cycle": " either way", "systematic": " either way", "variance": " (new σ)"}
 
 
 def headline(result: Result) -> tuple[str, str]:
     """The verdict, as its first words and the rest."""
-    first, _, rest = verdict(result).partition(": ")
+    first, _, rest = result.verdict.partition(": ")
     return first, rest[:1].upper() + rest[1:]
 
 
@@ -48,8 +48,8 @@ def confidence(incident: Incident) -> str:
 
 
 def baseline(result: Result) -> list[tuple[str, str]]:
-    health = result.diagnoser.health
-    if health is None:
+    health = result.model.process.health
+    if not health.rows:
         return [("Source", "The mean and covariance were given, not estimated.")]
     source = f"rows 1–{result.baseline_rows:,} of this data" if result.baseline_rows else "earlier data"
     return [
@@ -62,7 +62,7 @@ def baseline(result: Result) -> list[tuple[str, str]]:
 
 def variables(result: Result, extremes: Array) -> list[tuple[str, ...]]:
     """Each variable's name, mean and sigma in the baseline, and its lowest and highest value since."""
-    process, ranges = result.diagnoser.process, dict(zip(result.table.names, extremes.T, strict=True))
+    process, ranges = result.model.process, dict(zip(result.table.names, extremes.T, strict=True))
     return [
         (name, *("–" if np.isnan(value) else figure(value, sigma) for value in (mean, sigma, *ranges[name])))
         for name, mean, sigma in zip(process.names, process.mean, process.sigma, strict=True)
@@ -70,8 +70,7 @@ def variables(result: Result, extremes: Array) -> list[tuple[str, ...]]:
 
 
 def settings(result: Result) -> list[tuple[str, str]]:
-    diagnoser = result.diagnoser
-    model, evidence = diagnoser.describe(), diagnoser.calibration
+    model, evidence = result.model.describe(), result.model.calibration
     confirmed = f"{evidence.runs:,} fresh simulated runs gave ARL0 {evidence.measured:,.0f}"
     confirmed += f" ± {evidence.standard_error:,.0f}"
     return [

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.charts import subgroups
-from assignable.diagnosis.episodes import ROWS_AFTER
-from assignable.encoding.recurrence import recurrence_plot
-from assignable.encoding.series import T2
+from assignable.classifiers.encodings.recurrence import recurrence_plot
+from assignable.classifiers.encodings.series import T2
+from assignable.incidents.episodes import ROWS_AFTER
+from assignable.process import subgroups
 from assignable.report.panel import Line, Panel, marked, thin
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.incident import Finding, Incident
-    from assignable.diagnosis.result import Result
+    from assignable.diagnoser.result import Result
+    from assignable.incidents.incident import Finding, Incident
 
 WINDOW = 32
 CONTEXT = 48
@@ -39,7 +39,7 @@ class Figures:
 
     def __init__(self, result: Result) -> None:
         self.result = result
-        self.process = result.diagnoser.process
+        self.process = result.model.process
         self.first = result.first_row
         self.last = result.first_row + len(result.table) - 1
         self.unit = "Subgroup" if result.table.values.shape[1] > 1 else "Row"

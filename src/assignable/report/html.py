@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from assignable.arrays import atomic_write
-from assignable.diagnosis import wording
+from assignable.incidents import wording
 from assignable.report import facts
 from assignable.report.figures import Figures
 from assignable.report.panel import COLOURS
 from assignable.report.svg import Frame, shades
 
 if TYPE_CHECKING:
-    from assignable.diagnosis.result import Result
+    from assignable.diagnoser.result import Result
 
 # These keep the file small however large the data is. The report says what they leave out.
 MOST = {

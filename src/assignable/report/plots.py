@@ -15,7 +15,7 @@ from assignable.report.panel import COLOURS, Panel
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from assignable.diagnosis.result import Result
+    from assignable.diagnoser.result import Result
 
 MOST_PANELS = 4
 LONGEST_TITLE = 70

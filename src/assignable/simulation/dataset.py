@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from assignable.arrays import Array, load_arrays, save_arrays
+from assignable.faults.patterns import NORMAL, PATTERNS, chosen_patterns
+from assignable.faults.scenario import Disturbance, Scenario, Seed, simulate
 from assignable.process.model import Process
-from assignable.simulation.patterns import NORMAL, PATTERNS, chosen_patterns
-from assignable.simulation.scenario import Disturbance, Scenario, Seed, simulate
 
 
 @dataclass(frozen=True, eq=False)

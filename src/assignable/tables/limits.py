@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from assignable.errors import InputError
+from assignable.options import MAX_ROWS
 
-MAX_ROWS = 10_000_000
 MAX_VARIABLES = 1_000
 MAX_COLUMNS = 16_384
 MAX_CELLS = 250_000_000

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assignable.errors import InputError
+from assignable.options import READING
 
 ONE_TO_A_ROW = "rows"
 
-_CHOICES = {"decimal": (".", ","), "dates": ("dmy", "mdy", "ymd"), "order": ("file", "time")}
+_CHOICES = {option.name: option.choices for option in READING if option.choices}
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,14 @@ class Table:
     def head(self, steps: int) -> Table:
         stamps = None if self.stamps is None else self.stamps[:steps]
         return replace(self, values=self.values[:steps], stamps=stamps)
+
+
+def first_rows(table: Table, rows: int) -> Table:
+    """The baseline that --baseline-rows names."""
+    if rows > len(table):
+        unit = "subgroups, and --baseline-rows counts subgroups" if table.values.shape[1] > 1 else "rows"
+        raise InputError(f"--baseline-rows is {rows:,}, but {table.source} has only {len(table):,} {unit}.")
+    return table.head(rows)
 
 
 def stamp_text(stamp: Any) -> str | None:

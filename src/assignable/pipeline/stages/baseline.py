@@ -7,18 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from assignable.errors import InputError
+from assignable.faults.patterns import NORMAL
 from assignable.pipeline.datasets import HELD_OUT
-from assignable.pipeline.inputs import read_baseline, read_labelled
-from assignable.pipeline.intake import Intake, joined, used_rows
-from assignable.pipeline.lineage import file_digest
 from assignable.pipeline.splits import hold_out
-from assignable.pipeline.workspace import Workspace, write_json
 from assignable.process.estimation import estimate
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
-from assignable.simulation.patterns import NORMAL
 from assignable.tables.read import read_like
 from assignable.tables.table import Layout, Table
+from assignable.workspace.folder import Workspace, file_digest, write_json
+from assignable.workspace.inputs import read_baseline, read_labelled
+from assignable.workspace.intake import Intake, joined, used_rows
 
 
 def run(workspace: Workspace) -> None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from assignable.diagnosis.diagnoser import Diagnoser
-from assignable.evaluation.run_length import run_lengths
-from assignable.pipeline.inputs import named_file
-from assignable.pipeline.workspace import Workspace, read_json, write_json
+from assignable.diagnoser.model import Diagnoser
+from assignable.faults.scenario import Disturbance, Scenario
+from assignable.monitors.run_length import run_lengths
 from assignable.process.model import Process
-from assignable.simulation.scenario import Disturbance, Scenario
 from assignable.tables.table import Layout
+from assignable.workspace.folder import Workspace, read_json, write_json
+from assignable.workspace.inputs import named_file
 
 SHIFTS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
 _RUNS, _HORIZON = 200, 400

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from assignable.pipeline.lineage import code_identity
-from assignable.pipeline.workspace import Workspace, write_json
+from assignable.workspace.folder import Workspace, write_json
 
 
 def run(workspace: Workspace) -> None:

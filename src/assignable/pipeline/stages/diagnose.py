@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import assignable
-from assignable.diagnosis.wording import describe_incident, verdict
 from assignable.errors import InputError
-from assignable.pipeline.history import History
-from assignable.pipeline.inputs import read_measurements
-from assignable.pipeline.workspace import Workspace, write_json
+from assignable.incidents.wording import describe_incident
+from assignable.workspace.folder import Workspace, write_json
+from assignable.workspace.history import History
+from assignable.workspace.inputs import read_measurements
 
 
 def run(workspace: Workspace) -> None:
@@ -31,7 +31,7 @@ def run(workspace: Workspace) -> None:
         write_json(folder / "incidents.json", result.to_dict())
         incidents = [describe_incident(incident) for incident in result.incidents]
         words = {
-            "verdict": f"{result.table.source}: {verdict(result)}",
+            "verdict": f"{result.table.source}: {result.verdict}",
             "incidents": incidents,
             "notes": list(result.notes),
         }

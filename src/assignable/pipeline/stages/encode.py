@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from assignable.classifiers.encoded import save_encoded
-from assignable.encoding.registry import named_encoding
+from assignable.classifiers.encodings.registry import named_encoding
 from assignable.pipeline.datasets import SPLITS, load_split
-from assignable.pipeline.workspace import Workspace
 from assignable.process.model import Process
+from assignable.workspace.folder import Workspace
 
 # A recurrence plot grows with the square of the window.
 _MOST_BYTES = 100_000_000

@@ -11,7 +11,7 @@ from assignable.classifiers.choice import clearly_better
 from assignable.classifiers.registry import load_classifier
 from assignable.errors import InputError
 from assignable.pipeline.lineage import lineage
-from assignable.pipeline.workspace import Workspace, read_json, write_json
+from assignable.workspace.folder import Workspace, read_json, write_json
 
 _SCORES = ("accuracy", "macro_f1", "brier")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from assignable.pipeline.datasets import SPLITS, Sources
-from assignable.pipeline.workspace import Workspace
+from assignable.workspace.folder import Workspace
 
 
 def run(workspace: Workspace) -> None:

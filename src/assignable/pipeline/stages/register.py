@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import asdict
 
 import assignable
-from assignable.diagnosis.diagnoser import Diagnoser
+from assignable.diagnoser.model import Diagnoser
 from assignable.pipeline.datasets import Sources
-from assignable.pipeline.gate import Decision, decide
-from assignable.pipeline.history import History
-from assignable.pipeline.intake import Intake
-from assignable.pipeline.registry import mirror
-from assignable.pipeline.timing import overhead
-from assignable.pipeline.workspace import Workspace, read_json, write_json
+from assignable.pipeline.mirror import mirror
+from assignable.workspace.folder import Workspace, read_json, write_json
+from assignable.workspace.gate import Decision, decide
+from assignable.workspace.history import History
+from assignable.workspace.intake import Intake
 
 
 def run(workspace: Workspace) -> None:
@@ -32,8 +31,7 @@ def run(workspace: Workspace) -> None:
         }
         history = history.add(path, facts, decision.action, decision.reason)
     history.install_champion()
-    with overhead:
-        mirror(workspace, history)
+    mirror(workspace, history)
     write_json(workspace.build / "registered.json", {"store": workspace.store})
 
 

@@ -7,19 +7,18 @@ from pathlib import Path
 
 from matplotlib import rc_context
 
-from assignable.papers.figures import Curves, Figure, Heatmap
 from assignable.pipeline import pyfunc
 from assignable.pipeline.lineage import lineage_tags
-from assignable.pipeline.timing import overhead
 from assignable.pipeline.tracking import Run, Tracker
-from assignable.pipeline.workspace import Workspace, read_json, run_tag, write_json
-from assignable.report.paper_figures import draw_figure
+from assignable.report.diagrams.drawing import draw_figure
+from assignable.report.diagrams.panels import Curves, Figure, Heatmap
+from assignable.workspace.folder import Workspace, read_json, run_tag, write_json
 
 
 def run(workspace: Workspace) -> None:
     board = read_json(workspace.reports / "leaderboard.json")
     tags = lineage_tags(read_json(workspace.build / "lineage.json")) | run_tag()
-    with overhead, tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         tracker = Tracker(workspace.params.name)
         with tracker.run(f"comparison on data {tags['dvc.datasets'][:7]}", tags=tags) as parent:
             parent.log({"classifier": board["best"]}, board["classifiers"][board["best"]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+import time
 import timeit
 from collections.abc import Callable
 from dataclasses import asdict
@@ -10,17 +11,21 @@ from typing import Any
 
 import numpy as np
 
+from assignable.classifiers.accuracy import score_predictions
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.encoded import with_encoded
-from assignable.classifiers.registry import classifier_settings, make_classifier, save_classifier
+from assignable.classifiers.registry import (
+    classifier_class,
+    classifier_settings,
+    make_classifier,
+    save_classifier,
+)
 from assignable.errors import InputError
-from assignable.evaluation.accuracy import score_predictions
 from assignable.pipeline.datasets import SPLITS, load_split
 from assignable.pipeline.splits import folds, hold_out
-from assignable.pipeline.timing import work_clock
-from assignable.pipeline.workspace import Workspace, write_json
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
+from assignable.workspace.folder import Workspace, write_json
 
 # Past this many held-out windows, further folds cost more time than they add certainty.
 _ENOUGH_HELD_OUT = 1000
@@ -38,13 +43,14 @@ def run(workspace: Workspace, name: str) -> None:
     def stored(data: Dataset, split: str) -> Dataset:
         return with_encoded(data, (workspace.build / "encoded" / split).glob("*.npz"))
 
-    started = work_clock()
+    classifier_class(name).import_libraries()
+    started = time.perf_counter()
     try:
         if len(validation):
             classifier = fit(stored(train, "train"), stored(validation, "validation"))
         else:
             classifier = _fit_alone(fit, train)
-        seconds = work_clock() - started
+        seconds = time.perf_counter() - started
         trials = [(classifier, validation)] if len(validation) else _cross_validate(fit, train, workspace)
     except InputError as error:
         if (train.patterns != "").all():

@@ -1,0 +1,43 @@
+"""The query of /report: the options of `assignable diagnose` that suit an upload, under the same names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from assignable import options
+from assignable.errors import InputError
+
+_LONGEST_NAME = 255
+_FILE_NAME = options.Option("name", options.NAME, "the file's name")
+
+FITTING = tuple(option for option in options.FITTING if option.label)
+WITH_BASELINE = (options.COLUMNS, *FITTING)
+"""These need `baseline_rows`, since the served model has its own."""
+OPTIONS = (_FILE_NAME, options.BASELINE_ROWS, *WITH_BASELINE, *options.READING)
+
+
+def parse(query: Mapping[str, str]) -> dict[str, Any]:
+    known, values = {option.name: option for option in OPTIONS}, {"name": "upload"}
+    for name, text in query.items():
+        if name not in known:
+            raise InputError(f"There is no option {name!r}. Choose from: {', '.join(known)}.")
+        try:
+            values[name] = known[name].parse(text)
+        except InputError as error:
+            raise InputError(f"{name} {error}.") from error
+    if len(values["name"]) > _LONGEST_NAME:
+        raise InputError(f"name may have at most {_LONGEST_NAME} characters.")
+    return values
+
+
+def parameters() -> list[dict[str, Any]]:
+    """As OpenAPI describes them."""
+    return [
+        {
+            "name": option.name,
+            "in": "query",
+            "description": f"With baseline_rows: {option.help}" if option in WITH_BASELINE else option.help,
+            "schema": {"type": option.kind.json_type}
+            | ({"enum": [*option.choices]} if option.choices else {}),
+        }
+        for option in OPTIONS
+    ]

@@ -1,0 +1,171 @@
+"""`assignable.chart`: a classical control chart of a user's table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assignable.arrays import Array
+from assignable.charts.base import Chart, check_between
+from assignable.charts.limits import ChartDesign, wanted_arl0
+from assignable.charts.notes import chart_notes
+from assignable.charts.registry import chart_class
+from assignable.charts.result import Baseline, ChartResult
+from assignable.charts.rules import Rule, RuleChoice, chosen_rules
+from assignable.charts.standards import find_standards, usual_size
+from assignable.errors import InputError
+from assignable.options import USUAL_ARL0
+from assignable.process import subgroups
+from assignable.process.estimation import row_mask
+from assignable.tables.read import read_like, read_table
+from assignable.tables.table import Layout, Table
+
+
+def chart(
+    kind: str,
+    data: Any,
+    baseline: Any = None,
+    *,
+    baseline_rows: int | None = None,
+    exclude: Iterable[int] | int = (),
+    mean: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
+    covariance: ArrayLike | None = None,
+    estimator: str | None = None,
+    limit: float | None = None,
+    alpha: float | None = None,
+    arl0: float | None = None,
+    rules: RuleChoice | None = None,
+    **options: Any,
+) -> ChartResult:
+    """Chart `data` against a baseline (Phase II) or, without one, against itself (Phase I).
+
+    Args:
+        kind: individuals, mr, xbar, r, s, ewma, cusum, t2, mewma, mcusum or gv.
+        data, baseline: anything that `read_table` takes.
+        baseline_rows: take the first rows of `data` as the baseline; only later ones can signal.
+        exclude: baseline rows, counted from 1, to leave out of the estimates.
+        mean, sigma, covariance: known in-control values of single measurements; the rest is estimated.
+            A dict, Series or DataFrame is matched by name.
+        estimator: of sigma; moving_range, range, sd, pooled or overall.
+        limit: the textbook's L, h or H. Or give `alpha` for one row, or `arl0`, and get the limit for it.
+        rules: run rules and sets of them, such as "nelson" or "western_electric,same_side=7".
+        options: the chart's own settings, such as `smoothing`, and those of `read_table`, such as `columns`.
+
+    >>> chart("individuals", np.array([10.2, 30.0]), baseline=np.array([10, 11, 9, 10, 12, 8])).signals
+    [2]
+    """
+    chart_type = chart_class(kind)
+    _at_most_one(baseline=baseline, baseline_rows=baseline_rows)
+    _at_most_one(sigma=sigma, covariance=covariance)
+    _at_most_one(limit=limit, alpha=alpha, arl0=arl0)
+    settings = {name: options.pop(name) for name in chart_type.setting_names() if name in options}
+    if strays := sorted(set(options) - set(Layout.__dataclass_fields__)):
+        known = ", ".join(chart_type.setting_names()) or "none"
+        raise InputError(f"The {kind} chart has no setting {strays[0]!r}. Its own settings: {known}.")
+
+    wanted = wanted_arl0(alpha, arl0)
+    if limit is not None:
+        check_between("limit", limit, 0.001, 1e6)
+        limit = float(limit)
+    elif wanted is None:
+        limit = chart_type.usual_limit
+        wanted = float(USUAL_ARL0) if limit is None else None
+
+    table, reference = _read(data, baseline, baseline_rows, options)
+    estimated = mean is None or (sigma is None and covariance is None)
+    if mean is None and sigma is None and covariance is None:
+        table, reference = _without_empty_columns(table, reference)
+    values = _charted(kind, table)
+    learned = values[: len(reference)] if baseline is None else _charted(kind, reference)
+    if (
+        excluded := row_mask(
+            exclude if isinstance(exclude, Iterable) else [exclude], len(reference), "exclude"
+        )
+    ).any():
+        learned = np.where(excluded[:, None, None], np.nan, learned)
+    if chart_type.reads == "subgroups" and max(usual_size(values), usual_size(learned)) == 1:
+        raise InputError(f"The {kind} chart needs subgroups of 2 or more. Give subgroup: a column or a size.")
+
+    with _refusing_overflow():
+        standards = find_standards(chart_type, learned, table.names, mean, sigma, covariance, estimator)
+        monitor = chart_type(standards.process, **settings)
+        if standards.redundant:
+            values = values[..., np.isin(table.names, standards.process.names)]
+        trace = monitor.whole_trace(values)
+    design = ChartDesign(monitor, _rules(kind, monitor, rules, wanted), limit, wanted)
+    shown = len(reference) if baseline is None and estimated else 0
+    source = Baseline(reference, learned, excluded, shown, int(baseline_rows or 0))
+    limits = design.limits(trace, in_baseline=source.shown > source.silent)
+    return ChartResult(kind, design, standards, source, table, values, trace, limits, chart_notes)
+
+
+@contextmanager
+def _refusing_overflow() -> Iterator[None]:
+    try:
+        with np.errstate(over="raise"):
+            yield
+    except (FloatingPointError, OverflowError) as error:
+        raise InputError(
+            "Some values are too large to square. If they stand for no value, list them as missing."
+        ) from error
+
+
+def _at_most_one(**arguments: Any) -> None:
+    if len(given := [name for name, value in arguments.items() if value is not None]) > 1:
+        raise InputError(f"Give {given[0]} or {given[1]}, not both.")
+
+
+def _read(data: Any, baseline: Any, rows: int | None, options: dict[str, Any]) -> tuple[Table, Table]:
+    """The table to chart, and the one that the estimates come from."""
+    if baseline is not None:
+        reference = read_table(baseline, **options)
+        options.pop("columns", None)
+        return read_like(data, reference.layout, **options), reference
+    table = read_table(data, **options)
+    if rows is None:
+        return table, table
+    if not (isinstance(rows, Integral) and 1 <= rows <= len(table)):
+        raise InputError(f"baseline_rows must be a whole number from 1 to {len(table)}, not {rows!r}.")
+    return table, table.head(rows)
+
+
+def _without_empty_columns(table: Table, reference: Table) -> tuple[Table, Table]:
+    """A column without a value in the baseline would leave no complete row to estimate from."""
+    suspects = np.flatnonzero(np.isnan(reference.values[0, 0]))
+    empty = [table.names[j] for j in suspects if np.isnan(reference.values[..., j]).all()]
+    if not 0 < len(empty) < len(table.names):
+        return table, reference
+    rest = [name for name in table.names if name not in empty]
+    note = f"Set aside, having no value in the baseline: {', '.join(empty)}."
+    return replace(read_table(table, rest), notes=(*table.notes, note)), read_table(reference, rest)
+
+
+def _charted(kind: str, table: Table) -> Array:
+    chart_type = chart_class(kind)
+    if not chart_type.multivariate and len(table.names) > 1:
+        raise InputError(
+            f"The {kind} chart shows one variable, but {table.source} has {len(table.names)}: "
+            f"{', '.join(table.names[:12])}. Choose one with columns, or use t2 or mewma for all."
+        )
+    if chart_type.reads == "individuals":
+        return subgroups.means(table.values)[:, None]
+    # NumPy sums over small subgroups much faster when time is the axis that is contiguous.
+    return table.values if chart_type.multivariate else np.asfortranarray(table.values)
+
+
+def _rules(kind: str, monitor: Chart, choice: RuleChoice | None, wanted: float | None) -> tuple[Rule, ...]:
+    # The usual rules alone raise more false alarms than most would ask for, so a wanted rate turns them off.
+    usual = monitor.usual_rules if wanted is None else None
+    rules = chosen_rules((usual or "none") if choice is None else choice)
+    if rules and monitor.usual_rules is None:
+        raise InputError(
+            f"Run rules do not apply to the {kind} chart: it has no zones of independent points."
+        )
+    return rules

@@ -1,0 +1,216 @@
+"""The Diagnoser: the one thing that is saved, registered and served."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from assignable.classifiers.base import Classifier
+from assignable.classifiers.likelihood import LikelihoodClassifier, LikelihoodSettings
+from assignable.classifiers.registry import classifier_name
+from assignable.diagnoser import saved
+from assignable.diagnoser.classification import classify_windows
+from assignable.diagnoser.columns import Columns
+from assignable.diagnoser.monitors import monitor_class
+from assignable.diagnoser.result import ModelFacts, Result
+from assignable.diagnoser.stream import Stream
+from assignable.errors import InputError
+from assignable.faults.patterns import chosen_patterns
+from assignable.faults.scenario import Scenario
+from assignable.incidents.causes import read_causes
+from assignable.incidents.episodes import count_incidents
+from assignable.incidents.following import Follower
+from assignable.incidents.investigation import Investigator
+from assignable.monitors.bank.monitor import Bank
+from assignable.monitors.calibration import calibrate, check_arl0
+from assignable.options import USUAL_ARL0
+from assignable.process.health import BaselineHealth
+from assignable.process.model import Process
+from assignable.process.tails import cautious_tails
+from assignable.tables.table import Layout
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnoser(saved.Parts):
+    """A process, a monitor with its limit and the evidence for it, and a classifier.
+
+    Make one with `assignable.fit`, `assignable.load` or `for_process`. It never changes, so threads can
+    share it.
+    """
+
+    @classmethod
+    def for_process(
+        cls,
+        process: Process,
+        arl0: float = USUAL_ARL0,
+        patterns: Iterable[str] | None = None,
+        *,
+        layout: Layout | None = None,
+        causes: Any = None,
+        monitor: str = "bank",
+        seed: int = 0,
+    ) -> Diagnoser:
+        """Build the monitor and calibrate its limit for a given or estimated process."""
+        check_arl0(arl0)
+        faults, table = chosen_patterns(patterns), read_causes(causes)
+        watcher = monitor_class(monitor).build(process, faults, seed)
+        calibration = calibrate(
+            Bank.for_calibration(process, faults) if isinstance(watcher, Bank) else watcher,
+            Scenario(process, uncertain=True),
+            int(arl0) if arl0 == int(arl0) else float(arl0),
+            runs=int(np.clip(8000 / (len(process.names) * process.subgroup), 60, 1500)),
+            span=2.0,
+            seed=seed,
+            margin=_margin(process),
+            count_incidents=count_incidents,
+        )
+        columns = (*process.names, *(tie.name for tie in process.ties))
+        layout = layout or Layout(columns, subgroup=process.subgroup if process.subgroup > 1 else None)
+        return cls(process, monitor, watcher, calibration, faults, layout, table)
+
+    def with_classifier(self, classifier: Classifier) -> Diagnoser:
+        return replace(self, trained=classifier)
+
+    def diagnose(self, data: Any, baseline_rows: int = 0) -> Result:
+        """Diagnose a new stretch of the process. Its first `baseline_rows` rows cannot alarm."""
+        table = self.columns.read(data)
+        if not 0 <= baseline_rows < max(len(table), 1):
+            raise InputError(
+                f"{table.source} has {len(table)} rows, so none is left after {baseline_rows} of baseline."
+            )
+        values = self.columns.arrange(table.values)
+        if np.isnan(values[-1:]).all() and np.isnan(values[baseline_rows:]).all():
+            raise InputError(f"{table.source} has no measurements to diagnose: every value is blank.")
+        stream = self._stream(baseline_rows)
+        scores, snapshots = stream.advance(values[baseline_rows:], table, baseline_rows)
+        if baseline_rows:
+            scores = np.concatenate([self._follower.score(values[:baseline_rows], None)[0], scores])
+        incidents = [snapshot.incident for snapshot in snapshots]
+        return Result(self._facts, table, scores, lambda: incidents, baseline_rows=baseline_rows)
+
+    def stream(self, state: Any = None) -> Stream:
+        """Start a stream, or go on from the `state()` of one of this model's."""
+        return self._stream() if state is None else self._stream().resume(state)
+
+    def take_over(self, state: Any) -> Stream:
+        """Go on from the state of any model, as after a promotion."""
+        return self._stream().resume(state, take_over=True)
+
+    def _stream(self, rows: int = 0) -> Stream:
+        return Stream(self._facts, self.columns, self._follower, rows)
+
+    def classify(self, windows: Any) -> pd.DataFrame:
+        """The pattern, variable and confidence of each window of (n, time, variables), in data units."""
+        import pandas as pd
+
+        named = self.name_windows(windows)
+        # As text, a normal window's None would become NaN.
+        words = {name: pd.Series(named[name], dtype=object) for name in ("pattern", "variable")}
+        return pd.DataFrame(named | words)
+
+    def name_windows(self, windows: Any) -> dict[str, list[Any]]:
+        """The columns of `classify` as plain lists."""
+        return classify_windows(windows, self.columns, self.likelihood, self.classifier)
+
+    def save(self, path: str | Path) -> None:
+        saved.write(self, path)
+
+    def describe(self) -> dict[str, Any]:
+        """The model's settings and evidence, as plain JSON."""
+        health = self.process.health
+        return {
+            "fingerprint": self.fingerprint,
+            "variables": list(self.process.names),
+            "columns": list(self.layout.columns),
+            "subgroup": self.process.subgroup,
+            "baseline_rows": health.rows,
+            "sigma_estimator": health.estimator,
+            "dependence": health.dependence,
+            "patterns": list(self.patterns),
+            "monitor": self.monitor_name,
+            "classifier": classifier_name(self.classifier),
+            "classes": list(self.classifier.classes),
+            "window": self.classifier.window,
+            "arl0": self.arl0,
+            "limit": self.limit,
+            "calibration": asdict(self.calibration),
+            "notes": health.notes(),
+        }
+
+    def __repr__(self) -> str:
+        return f"Diagnoser(variables={list(self.process.names)}, arl0={self.arl0}, limit={self.limit:.3g})"
+
+    @property
+    def limit(self) -> float:
+        return self.calibration.limit
+
+    @property
+    def arl0(self) -> float:
+        return self.calibration.arl0
+
+    @property
+    def health(self) -> BaselineHealth | None:
+        """None for a process that was given rather than estimated."""
+        return self.process.health if self.process.health.rows else None
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.trained or self.likelihood
+
+    @cached_property
+    def likelihood(self) -> LikelihoodClassifier:
+        """Finds onsets, variables and sizes, whichever classifier names the pattern."""
+        return LikelihoodClassifier(self.process, LikelihoodSettings(self.patterns))
+
+    @cached_property
+    def _follower(self) -> Follower:
+        # The mean is only known as well as the baseline tells; in a restless plant, never well.
+        rows = 8 if self.process.restlessness > 0.99 else self.process.rows
+        matcher = replace(self.likelihood.matcher, baseline_rows=rows if rows < 300 else 0)
+        investigator = Investigator(
+            self.process, matcher, self.classifier, self.patterns, self.arl0, self.causes
+        )
+        return Follower(self.process, self.monitor, self.limit, investigator)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of what `save` writes."""
+        return saved.fingerprint(saved.contents(self))
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns(self.layout, self.process)
+
+    @cached_property
+    def _facts(self) -> ModelFacts:
+        return ModelFacts(self.process, self.calibration, self.describe, lambda: self.fingerprint)
+
+
+def load(path: str | Path) -> Diagnoser:
+    """Open a saved model, or the champion of a workspace."""
+    parts, fingerprint = saved.read(path)
+    diagnoser = Diagnoser(**vars(parts))
+    # Saving again need not give the same bytes, and every worker must know this model by one name.
+    vars(diagnoser)["fingerprint"] = fingerprint
+    return diagnoser
+
+
+def _margin(process: Process) -> float:
+    """Aim above the asked ARL0 by what simulation cannot know: chiefly tails beyond the baseline's own."""
+    if not process.rows:
+        return 1.04
+    heavy = process.health.outlier_prone or np.median(cautious_tails(process.residuals)[0]) <= 6
+    many = np.log(len(process.names))
+    return (
+        1.04
+        + min(70 / process.rows, 0.3 + 0.2 * many)
+        + heavy * min((40 + 100 * many) / process.rows, 0.2 + 0.08 * many)
+    )

@@ -1,0 +1,124 @@
+"""The diagnosis of a diagnosis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.incidents.incident import Incident
+from assignable.incidents.wording import describe_incident, verdict
+from assignable.monitors.calibration import Calibration
+from assignable.process.model import Process
+from assignable.tables.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFacts:
+    """What results and streams know of the model behind them. Its hash is dear, so it is asked for late."""
+
+    process: Process
+    calibration: Calibration
+    describe: Callable[[], dict[str, Any]]
+    fingerprint: Callable[[], str]
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self.process.health.notes())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Scores and incidents for the rows of `table`, whose first has the number `first_row`.
+
+    Its first `baseline_rows` rows are scored but cannot alarm.
+    """
+
+    model: ModelFacts
+    table: Table
+    score: Array
+    _incidents: Callable[[], list[Incident]]
+    first_row: int = 1
+    baseline_rows: int = 0
+
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        return self._incidents()
+
+    @property
+    def in_control(self) -> bool:
+        return not self.incidents
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.incidents, len(self.score) - self.baseline_rows, self.model.calibration.arl0)
+
+    @property
+    def limit(self) -> float:
+        return self.model.calibration.limit
+
+    @cached_property
+    def alarm(self) -> Array:
+        above = self.score > self.limit
+        above[: self.baseline_rows] = False
+        return above
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys([*self.table.notes, *self.model.notes, *self._unwatched()]))
+
+    def _unwatched(self) -> list[str]:
+        """A variable with no value is not known to be in control."""
+        values = self.table.values[self.baseline_rows :]
+        blank = [
+            j for j in np.flatnonzero(np.isnan(values[:1, 0]).any(axis=0)) if np.isnan(values[..., j]).all()
+        ]
+        return [f"{self.table.names[j]} has no values in these rows, so it was not checked." for j in blank]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Columns row, score, limit and alarm (0 or 1)."""
+        import pandas as pd
+
+        rows = np.arange(self.first_row, self.first_row + len(self.score))
+        return pd.DataFrame(
+            {"row": rows, "score": self.score, "limit": self.limit, "alarm": self.alarm.astype(int)}
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rows": len(self.score),
+            "variables": list(self.model.process.names),
+            "arl0": self.model.calibration.arl0,
+            "in_control": self.in_control,
+            "notes": self.notes,
+            "incidents": [incident.to_dict() for incident in self.incidents],
+        }
+
+    def plot(self) -> Any:
+        """A Matplotlib figure of the score and the variables at fault."""
+        from assignable.report.plots import plot_result
+
+        return plot_result(self)
+
+    def to_html(self, path: str | Path) -> None:
+        """Write the report: one file that works offline."""
+        from assignable.report.html import write_report
+
+        write_report(self, path)
+
+    def _repr_html_(self) -> str:
+        from assignable.report.html import render_fragment
+
+        return render_fragment(self)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.verdict, *map(describe_incident, self.incidents[:10])])

@@ -1,0 +1,120 @@
+"""What usually causes each pattern: a built-in table, or a site's own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from assignable.errors import InputError
+from assignable.incidents.incident import Finding
+from assignable.tables.names import fold
+from assignable.tables.read import load_sheet, source_name
+from assignable.tables.table import Layout, stamp_text
+
+_MOST_LISTED = 6
+_USUAL = {
+    "shift": (
+        "A new batch of material, or a new supplier",
+        "A changed setting, tool, fixture or operator",
+        "A part loaded or clamped wrongly, or a failed component",
+        "A gauge that was adjusted or replaced",
+    ),
+    "trend": (
+        "Tool wear",
+        "Fouling, clogging or a build-up of deposits",
+        "A slow change in temperature, or an ageing bath or catalyst",
+        "A drifting gauge",
+    ),
+    "cycle": (
+        "A control loop that oscillates",
+        "Swings in temperature, voltage or supply pressure",
+        "Rotation of operators, tools or spindles",
+        "Routine maintenance or refilling",
+    ),
+    "mixture": (
+        "Parts from two machines, cavities or lines measured as one stream",
+        "Two lots of material in use together",
+        "A loose part, or a contact that comes and goes",
+    ),
+    "systematic": (
+        "Samples taken in turn from two stations or fixtures",
+        "Two gauges or operators used in turn",
+        "Over-adjustment after each measurement",
+    ),
+    "variance": (
+        "A worn bearing, a loose fixture or vibration",
+        "Uneven material",
+        "An untrained operator, or a failing gauge",
+        "A sticking valve or a badly tuned controller",
+    ),
+    "spike": (
+        "A misread or mistyped measurement",
+        "One damaged or dirty part",
+        "A brief upset, such as a power dip or a start-up",
+    ),
+    "unknown": (
+        "Several causes at once, or a disturbance that spreads through the process",
+        "A change of operating mode that the baseline did not include",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A line of the table. A blank pattern, variable or direction matches any."""
+
+    cause: str
+    pattern: str = ""
+    variable: str = ""
+    direction: str = ""
+
+    def fits(self, finding: Finding, pattern: str) -> bool:
+        asked = ((self.pattern, pattern), (self.variable, finding.name), (self.direction, finding.direction))
+        return all(not wanted or wanted == found or fold(wanted) == fold(found) for wanted, found in asked)
+
+
+def read_causes(source: Any) -> tuple[Cause, ...]:
+    """A site's table: a file or DataFrame with columns pattern, cause and optionally variable and direction;
+    or a mapping from pattern to causes. None gives no lines, so that the built-in table applies."""
+    if source is None or (isinstance(source, tuple) and all(isinstance(line, Cause) for line in source)):
+        return source or ()
+    if isinstance(source, Mapping):
+        listed = {
+            pattern: [causes] if isinstance(causes, str) else causes for pattern, causes in source.items()
+        }
+        return tuple(
+            Cause(str(cause), str(pattern)) for pattern, causes in listed.items() for cause in causes
+        )
+    try:
+        sheet = load_sheet(source, Layout())
+        sheet.index.require(["pattern", "cause"])
+    except InputError as error:
+        raise InputError(f"{source_name(source)}: {error}") from error
+    places = {name: sheet.index.find(name) for name in ("cause", "pattern", "variable", "direction")}
+    columns = {name: sheet.columns[at].cells for name, at in places.items() if at is not None}
+    lines = [
+        Cause(**{name: (stamp_text(cells[row]) or "").strip() for name, cells in columns.items()})
+        for row in range(len(sheet))
+    ]
+    for row, line in enumerate(lines, 1):
+        if line.direction.lower() not in ("", "up", "down"):
+            raise InputError(
+                f"{source_name(source)}: row {row}: direction must be up, down or blank, "
+                f"not {line.direction!r}."
+            )
+    return tuple(line for line in lines if line.cause)
+
+
+def likely_causes(table: Iterable[Cause], pattern: str, findings: tuple[Finding, ...]) -> tuple[str, ...]:
+    """The site's lines that fit, the most specific first. Where none does, the built-in ones."""
+    patterns = [pattern, *(finding.pattern for finding in findings[1:])]
+    lines = sorted(table, key=lambda line: (not line.variable, not line.direction))
+    found = [
+        line.cause
+        for finding, name in zip(findings, patterns, strict=True)
+        for line in lines
+        if line.fits(finding, name)
+    ]
+    usual = (cause for name in (pattern, findings[0].pattern, *patterns) for cause in _USUAL.get(name, ()))
+    return tuple(dict.fromkeys(found or usual))[:_MOST_LISTED]

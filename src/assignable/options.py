@@ -1,0 +1,208 @@
+"""Every option of reading and fitting, declared once.
+
+The command line, the schema of params.yaml, the endpoint's query and the upload page are made from these.
+Each is also a keyword of the same name in Python. This module loads no library, so that `--help` is instant.
+"""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from assignable.errors import InputError
+
+MAX_ROWS = 10_000_000
+USUAL_ARL0 = 370
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How a value is written. `parse` takes a user's text; its InputError goes on from the option's name."""
+
+    parse: Callable[[str], Any]
+    metavar: str
+    json_type: str = "string"
+
+
+def _names(text: str) -> list[str]:
+    """'a,b' as a list. A name that holds a comma goes in double quotes, as in a CSV file."""
+    try:
+        row = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    except csv.Error as error:
+        raise InputError(f"is no list of names: {error}") from error
+    if names := [name.strip() for name in row if name.strip()]:
+        return names
+    raise InputError("needs at least one name")
+
+
+def _whole(text: str, least: int) -> int:
+    if not (text.isdecimal() and len(text) < 20) or int(text) < least:
+        raise InputError(f"needs a whole number of at least {least}, not {text!r}")
+    return int(text)
+
+
+def _rows(text: str) -> list[int]:
+    """'4,9-11' as [4, 9, 10, 11]."""
+    spans = [re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", part) for part in text.split(",")]
+    rows = [range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0) for span in spans]
+    if not all(span and span[0] >= 1 for span in rows) or sum(map(len, rows)) > MAX_ROWS:
+        raise InputError(f"needs rows counted from 1, such as 4,9-11, not {text!r}")
+    return sorted(set().union(*rows))
+
+
+def _number(text: str) -> float:
+    """A whole number stays one, as it would in params.yaml."""
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"needs a finite number, not {text!r}")
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+NAME = Kind(str, "NAME")
+COLUMN = Kind(str, "COL")
+FILE = Kind(str, "FILE")
+NAMES = Kind(_names, "A,B")
+ROWS = Kind(_rows, "ROWS")
+NUMBER = Kind(_number, "X", "number")
+NUMBERS = Kind(lambda text: [_number(item) for item in _names(text)], "X")
+COUNT = Kind(lambda text: _whole(text, 1), "N", "integer")
+WHOLE = Kind(lambda text: _whole(text, 0), "N", "integer")
+_SUBGROUP = Kind(lambda text: _whole(text, 0) if text.isdecimal() else text, "COL|N|rows")
+_CHARACTER = Kind(lambda text: {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text), "CHAR")
+
+
+@dataclass(frozen=True)
+class Option:
+    """
+    Attributes:
+        choices: each allowed value, and how the page words it.
+        setting: its key in params.yaml. The reader's options have none: they stand in `data.layout`.
+        label, example: its field on the upload page. Without a label, an upload may not set it.
+    """
+
+    name: str
+    kind: Kind
+    help: str
+    default: Any = None
+    choices: Mapping[str, str] | None = None
+    setting: str = ""
+    label: str = ""
+    example: str = ""
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.name.replace('_', '-')}"
+
+    def parse(self, text: str) -> Any:
+        if self.choices and text not in self.choices:
+            raise InputError(f"must be {' or '.join(map(repr, self.choices))}, not {text!r}")
+        return self.kind.parse(text)
+
+
+BASELINE_ROWS = Option(
+    "baseline_rows",
+    COUNT,
+    "take the first N rows (subgroups, if there are any) as the baseline",
+    setting="data.baseline_rows",
+    label="Number of baseline rows",
+)
+COLUMNS = Option(
+    "columns", NAMES, "the columns to monitor", label="Columns to monitor", example="all measurements"
+)
+ARL0 = Option(
+    "arl0",
+    NUMBER,
+    "mean rows between false alarms",
+    USUAL_ARL0,
+    setting="monitor.arl0",
+    label="Mean rows between false alarms",
+    example=str(USUAL_ARL0),
+)
+EXCLUDE = Option("exclude", ROWS, "baseline rows to leave out, as in 4,9-11", [], setting="data.exclude")
+
+READING = (
+    Option("time", COLUMN, "the column that says when", label="Time", example="a column"),
+    Option(
+        "subgroup",
+        _SUBGROUP,
+        "a column that names the subgroup, a fixed size (1 for none), or 'rows' for one to a row",
+        label="Subgroup",
+        example="a column, a size, or rows",
+    ),
+    Option("sheet", NAME, "the sheet of a workbook", label="Sheet", example="its name"),
+    Option(
+        "header_row",
+        WHOLE,
+        "the line with the names; 0 if none has",
+        label="Header row",
+        example="a line; 0 for none",
+    ),
+    Option(
+        "delimiter",
+        _CHARACTER,
+        "what separates cells: a character, 'tab' or 'space'",
+        label="Delimiter",
+        example="a character, or tab",
+    ),
+    Option(
+        "decimal",
+        Kind(str, "MARK"),
+        "the decimal mark, '.' or ','",
+        choices={".": "point (1.5)", ",": "comma (1,5)"},
+        label="Decimal",
+    ),
+    Option(
+        "dates",
+        NAME,
+        "the order of day, month and year: dmy, mdy or ymd",
+        choices={order: order for order in ("dmy", "mdy", "ymd")},
+        label="Dates",
+    ),
+    Option(
+        "order",
+        NAME,
+        "'file' takes rows as they stand, 'time' sorts them",
+        choices={"file": "as in the file", "time": "sort by time"},
+        label="Order",
+    ),
+    Option(
+        "encoding",
+        NAME,
+        "for text that is not Unicode, such as cp1252",
+        label="Encoding",
+        example="such as cp1252",
+    ),
+    Option(
+        "missing",
+        NAMES,
+        "more words or numbers that mean 'no value'",
+        label="Missing",
+        example="such as -999,Bad",
+    ),
+)
+"""How a file is read. A saved model leaves these open."""
+
+LAYOUT = (COLUMNS, *READING)
+
+FITTING = (
+    ARL0,
+    Option("patterns", NAMES, "look only for these, as in shift,trend", setting="patterns"),
+    EXCLUDE,
+    Option("keep", ROWS, "baseline rows to keep even if they look odd", [], setting="data.keep"),
+    Option("causes", FILE, "your site's table of likely causes", setting="monitor.causes"),
+    Option("monitor", NAME, "what raises alarms", "bank", setting="monitor.name"),
+    Option("seed", WHOLE, "of every simulation", 0, setting="seed"),
+)
+"""What is learned from a baseline. A saved model has fixed these, and its columns."""
+
+
+def given(options: Iterable[Option], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the options that have a value, as keywords."""
+    return {option.name: values[option.name] for option in options if values.get(option.name) is not None}

@@ -1,0 +1,106 @@
+"""Reads the files that params.yaml names."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from assignable.errors import InputError
+from assignable.process.model import Process
+from assignable.simulation.dataset import Dataset
+from assignable.tables.labelled import read_windows
+from assignable.tables.read import read_like, read_table
+from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
+from assignable.workspace.folder import Workspace
+from assignable.workspace.intake import Intake
+
+
+def named_file(workspace: Workspace, setting: str, name: str | None) -> Path | None:
+    if name is None:
+        return None
+    if not (path := workspace.data / name).is_file():
+        raise InputError(f"params.yaml: {setting} names {name}, which is not a file in {workspace.data}.")
+    return path
+
+
+def read_baseline(workspace: Workspace) -> Table | None:
+    """The baseline's rows. None if params.yaml names no file; a given process is a table without rows."""
+    data = workspace.params.data
+    if data.given:
+        process = Process.given(**data.given.model_dump())
+        layout = Layout(process.names, subgroup=process.subgroup if process.subgroup > 1 else None)
+        return Table(
+            np.zeros((0, process.subgroup, len(process.names))),
+            process.names,
+            layout.with_options(**data.layout),
+        )
+    if (path := named_file(workspace, "data.baseline", data.baseline)) is None:
+        return None
+    table = read_table(path, **data.layout)
+    if (data.baseline_rows or 0) > len(table):
+        raise InputError(
+            f"params.yaml: data.baseline_rows is {data.baseline_rows:,}, "
+            f"but {table.source} has only {len(table):,} rows (or subgroups)."
+        )
+    return table.head(data.baseline_rows or len(table))
+
+
+def read_measurements(workspace: Workspace, layout: Layout) -> tuple[Table, int] | None:
+    """What is to be diagnosed, and how many of its first rows are baseline. None if there is nothing."""
+    data = workspace.params.data
+    if path := named_file(workspace, "data.measurements", data.measurements):
+        return read_like(path, layout), 0
+    if readable := [workspace.data / batch.file for batch in Intake.of(workspace).batches if batch.rows]:
+        return read_like(readable[-1], layout), 0
+    if data.baseline_rows and (path := named_file(workspace, "data.baseline", data.baseline)):
+        table = read_like(path, layout)
+        return (table, data.baseline_rows) if len(table) > data.baseline_rows else None
+    return None
+
+
+def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[str, Dataset], tuple[str, ...]]:
+    """The user's windows, under "windows" and "test" where there are any, and their variables' names."""
+    labelled = workspace.params.labelled
+    names: tuple[str, ...] = ()
+    options = dict(labelled.layout)
+    if baseline is not None:
+        names, subgroup = baseline.names, baseline.layout.subgroup
+        options.setdefault("subgroup", baseline.values.shape[1] if subgroup == ONE_TO_A_ROW else subgroup)
+    names = tuple(options.pop("columns", names))
+    found: dict[str, Dataset] = {}
+    first: tuple[str, tuple[int, ...]] | None = None
+    for setting, name in (("windows", labelled.windows), ("test", labelled.test)):
+        parts = []
+        for file in workspace.files(name):
+            windows, labels, names = read_windows(file, columns=names or None, **options)
+            first = first or (file.name, windows.shape[1:])
+            if windows.shape[1:] != first[1]:
+                raise InputError(
+                    f"The windows in {file.name} have (rows, subgroup, variables) = {windows.shape[1:]}, "
+                    f"but those in {first[0]} have {first[1]}."
+                )
+            parts.append(Dataset.labelled(windows, labels))
+        if parts:
+            found[setting] = Dataset.join(parts)
+        elif name is not None and (Path(name).suffix or setting == "test"):
+            raise InputError(
+                f"params.yaml: labelled.{setting} names {name}, but {workspace.data} has no such table."
+            )
+    if "windows" not in found and (labelled.alone or baseline is None):
+        wanted = "labelled.share is 1" if labelled.alone else "there is neither data.baseline nor data.given"
+        raise InputError(f"params.yaml: {wanted}, so labelled.windows must name a table of windows.")
+    if first and baseline is not None and first[1][1:] != baseline.values.shape[1:]:
+        raise InputError(
+            f"The windows in {first[0]} have (subgroup, variables) = {first[1][1:]}, "
+            f"but the baseline has {baseline.values.shape[1:]}."
+        )
+    return found, names
+
+
+def check_inputs(workspace: Workspace) -> None:
+    baseline = read_baseline(workspace)
+    names = read_labelled(workspace, baseline)[1]
+    if path := named_file(workspace, "data.measurements", workspace.params.data.measurements):
+        read_like(path, Layout(names) if baseline is None else baseline.layout)
+    named_file(workspace, "monitor.causes", workspace.params.monitor.causes)

@@ -1,0 +1,97 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import assignable
+from assignable.errors import InputError, StaleStateError
+from assignable.faults.scenario import Disturbance
+
+FAULTS = (
+    Disturbance("shift", [3, 0, 0], 21, end=110),
+    Disturbance("spike", [0, 9, 0], 140),
+    Disturbance("trend", [0, 0, -0.1], 170),
+)
+
+
+@pytest.fixture(scope="module")
+def timed(rows):
+    def draw(*faults, **options):
+        table = rows(*faults, **options)
+        # Autocorrelation, blanks and times give the stream the most to remember.
+        table += 0.6 * (table.shift(fill_value=0) - [10, 20, 30]).where(
+            table.index.to_series() > 0, 0, axis=0
+        )
+        return table.mask(np.random.default_rng(1).random(table.shape) < 0.02).assign(
+            time=pd.date_range("2026-01-01", periods=len(table), freq="min")
+        )
+
+    return draw
+
+
+@pytest.fixture(scope="module")
+def diagnoser(timed):
+    return assignable.fit(timed(length=500, seed=50), arl0=100)
+
+
+@given(cuts=st.lists(st.integers(1, 399), max_size=12, unique=True), seed=st.integers(0, 99))
+def test_any_pieces_through_json_give_the_batch_result(diagnoser, timed, cuts, seed):
+    data = timed(*FAULTS, length=400, seed=seed)
+    state, scores, incidents = None, [], {}
+    for start, stop in zip([0, *sorted(cuts)], [*sorted(cuts), 400], strict=True):
+        live = diagnoser.stream(state)
+        result = live.update(data[start:stop])
+        scores += result.score.tolist()
+        incidents |= {incident.alarm_row: incident for incident in result.incidents}
+        state = json.loads(json.dumps(live.state(), allow_nan=False))
+    batch = diagnoser.diagnose(data)
+    assert scores == pytest.approx(batch.score.tolist())
+    assert list(incidents.values()) == batch.incidents
+
+
+def test_row_by_row_gives_the_batch_result(diagnoser, timed):
+    data, live = timed(*FAULTS, length=400), diagnoser.stream()
+    for row in range(400):
+        live.update(data[row : row + 1])
+    assert len(live.incidents) >= 3
+    assert live.incidents == diagnoser.diagnose(data).incidents
+
+
+def test_memory_does_not_grow_in_a_lasting_fault(fitted, rows):
+    live, data, sizes = fitted.stream(), rows(Disturbance("shift", [3, 0, 0], 5), length=500), []
+    for _ in range(20):
+        live.update(data[10:])
+        sizes.append(len(json.dumps(live.state())))
+    assert max(sizes) < 1.2 * sizes[0]
+
+
+def test_another_models_state_is_refused_or_taken_over(fitted, diagnoser, rows):
+    data, live = rows(Disturbance("shift", [5, 0, 0], 41)), fitted.stream()
+    live.update(data[:60])
+    with pytest.raises(StaleStateError):
+        diagnoser.stream(live.state())
+    result = diagnoser.take_over(live.state()).update(data[60:])
+    assert (result.first_row, result.incidents[0].onset_row) == (61, 41)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda state: state.pop("values"),
+        lambda state: state.update(rows=3),
+        lambda state: state.update(rows="60"),
+        lambda state: state["monitor"].update(sums={"shape": [1, 0], "data": ""}),
+        lambda state: state["episode"].update(alarm=1),
+        lambda state: state["scores"].update(data="!"),
+    ],
+)
+def test_a_damaged_state_is_refused(fitted, rows, damage):
+    live = fitted.stream()
+    live.update(rows(Disturbance("shift", [5, 0, 0], 41), length=60))
+    state = live.state()
+    damage(state)
+    with pytest.raises(InputError, match="not a stream's state"):
+        fitted.stream(state)

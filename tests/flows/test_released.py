@@ -1,0 +1,25 @@
+"""A workspace of release 0.1.0."""
+
+import json
+import tarfile
+from pathlib import Path
+
+ARCHIVE = Path(__file__).parents[1] / "released" / "workspace_1.tar.xz"
+
+
+def test_workspace_1_keeps_its_versions_and_its_intake_and_runs_on(site_at, tmp_path, examples):
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(tmp_path, filter="data")
+    site = site_at(tmp_path / "line4")
+    before = site.history.events
+    assert [(event.version, event.action) for event in before] == [(1, "promoted"), (2, "promoted")]
+    answer = site.assignable("diagnose", examples / "loading_error.csv", "--model", ".", "--json")
+    assert json.loads(answer.stdout)["incidents"][-1]["pattern"] == "shift"
+
+    assert {"baseline", "train@svc", "register", "bento"} <= site.run()
+    history = site.history
+    assert history.events[:2] == before
+    assert history.facts(history.latest)["intake"] == history.facts(2)["intake"]
+    assert history.facts(2)["intake"]["batches"][0]["used"] == [[1, 24]]
+    site.assignable("promote", "--version", 1)
+    assert site.history.champion == 1
