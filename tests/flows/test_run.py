@@ -105,8 +105,8 @@ def test_with_nothing_changed_a_moved_workspace_starts_no_server_and_trains_noth
 
 def test_an_upgrade_puts_every_stage_out_of_date(copied):
     script = (
-        "from assignable.pipeline import graph, workspace; graph.code_identity = lambda: {0: 1};"
-        "print(*graph.plan(workspace.Workspace.open('.')).stale)"
+        "from assignable.pipeline import graph; from assignable.workspace.folder import Workspace;"
+        "graph.code_identity = lambda: {0: 1}; print(*graph.plan(Workspace.open('.')).stale)"
     )
     assert set(copied.shell(sys.executable, "-c", script).stdout.split()) == STAGES - {"track"}
 
