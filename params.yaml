@@ -9,6 +9,7 @@ data:
   baseline_rows: 24   # only the first rows are the baseline, and the rest is diagnosed; null for all
   measurements: null  # the file to diagnose; null for the newest incoming one, else the rest of the baseline's
   layout: {}          # what the reader cannot work out, such as {columns: [a, b], time: t, subgroup: lot}
+  context: []         # columns that explain the others, such as a load, and are not judged
   keep: []            # baseline rows to use even if they look like outliers
   exclude: []         # baseline rows never to use
   given: null         # a known process instead of an estimate: {names: [a], mean: [0], covariance: [[1]]}

@@ -1,12 +1,13 @@
 """Measures false alarms, delays and diagnoses with the default settings, and prints Markdown tables."""
 
 import argparse
+import os
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks.speed.tables import target_sheet
 
-PARTS = ("false_alarms", "detection", "windows", "plants")
+PARTS = ("plain_faults", "false_alarms", "detection", "windows", "plants")
 
 
 def main() -> None:
@@ -18,6 +19,8 @@ def main() -> None:
         parser.error(f"there is no part {min(unknown)!r}")
     if "plants" in args.parts and not args.data:
         parser.error("the part `plants` needs --data")
+    # The parts run a process on each core, and more threads would only get in each other's way.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     targets = []
     for part in args.parts or PARTS[: None if args.data else -1]:
         run = import_module(f"benchmarks.trust.{part}").run

@@ -1,6 +1,8 @@
 """Incidents on in-control data, pooled over many baselines, as a multiple of the asked rate."""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy.signal import lfilter
@@ -9,7 +11,7 @@ import assignable
 from benchmarks.speed.tables import Sheet, Target
 
 ARL0, BASELINES, ROWS = 370, 40, 5000
-NOISES = ("normal", "AR(1), φ = 0.8", "t(4)", "lognormal", "rounded to 1σ")
+NOISES = ("normal", "AR(1), φ = 0.8", "t(4)", "lognormal", "rounded to 1σ", "ARMA(1,1)")
 
 
 def noise(kind: str, rows: int, variables: int, rng: np.random.Generator) -> np.ndarray:
@@ -17,8 +19,10 @@ def noise(kind: str, rows: int, variables: int, rng: np.random.Generator) -> np.
     shape = (rows + 100, variables)
     values = rng.standard_t(4, shape) if kind == "t(4)" else rng.standard_normal(shape)
     values = values @ np.linalg.cholesky(0.5 + 0.5 * np.eye(variables)).T
-    if kind.startswith("AR"):
+    if kind.startswith("AR("):
         values = lfilter([1], [1, -0.8], values, axis=0)
+    if kind.startswith("ARMA"):
+        values = lfilter([1, rng.choice([-0.6, -0.3, 0.5])], [1, -rng.uniform(0.7, 0.95)], values, axis=0)
     if kind == "lognormal":
         values = np.exp(values)
     if kind.startswith("rounded"):
@@ -45,7 +49,8 @@ def run() -> Iterator[Sheet]:
         )
         means = []
         for kind in NOISES:
-            cells = [rates(kind, rows, variables) for variables in (1, 5, 20)]
+            with ProcessPoolExecutor() as pool:
+                cells = list(pool.map(partial(rates, kind, rows), (20, 5, 1)))[::-1]
             sheet.add(
                 kind, *(f"{cell.mean():.2f} ± {cell.std(ddof=1) / len(cell) ** 0.5:.2f}" for cell in cells)
             )

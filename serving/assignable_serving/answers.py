@@ -8,7 +8,8 @@ from assignable.diagnoser.stream import Stream
 from assignable.errors import InputError, StaleStateError
 from assignable.options import LAYOUT, given
 from assignable.report.html import render_report
-from assignable.tables.read import Upload, read_like, read_table
+from assignable.tables.context import read_with_context
+from assignable.tables.read import Upload, read_like
 from assignable.tables.table import first_rows
 from assignable_serving import query
 from assignable_serving import state as states
@@ -69,6 +70,6 @@ def report(diagnoser: Diagnoser, content: bytes, asked: dict[str, Any]) -> str:
                 f"Options such as {min(fixed)} need baseline_rows: the served model has its own."
             )
         return render_report(diagnoser.diagnose(read_like(upload, diagnoser.layout, **layout)))
-    table = read_table(upload, **layout)
+    table = read_with_context(upload, asked.get("context"), **layout)[0]
     own = assignable.fit(first_rows(table, rows), **given(query.FITTING, asked))
     return render_report(own.diagnose(table, baseline_rows=rows))

@@ -5,13 +5,15 @@ from typing import Any
 from prometheus_client import Counter
 
 _ROWS = Counter("assignable_rows", "Rows judged.", ["endpoint"])
-_OUT_OF_CONTROL = Counter("assignable_out_of_control_answers", "Answers that held an incident.", ["endpoint"])
+_OUT_OF_CONTROL = Counter(
+    "assignable_out_of_control_answers", "Answers that held a minor or major incident.", ["endpoint"]
+)
 
 
 def count(endpoint: str, answer: dict[str, Any]) -> None:
     if "incidents" in answer:
         _ROWS.labels(endpoint).inc(answer["rows"])
-        _OUT_OF_CONTROL.labels(endpoint).inc(bool(answer["incidents"]))
+        _OUT_OF_CONTROL.labels(endpoint).inc(not answer["in_control"])
 
 
 def model_gauges(fingerprint: str, reload_failed: bool) -> str:

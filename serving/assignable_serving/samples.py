@@ -15,16 +15,16 @@ _STEPS = 12
 
 def window(diagnoser: Diagnoser) -> Array:
     """A window for `classify`, in which the first variable shifts up half way."""
-    values = _shifted(diagnoser, diagnoser.classifier.window or _STEPS)
+    parts = _columns(diagnoser, diagnoser.classifier.window or _STEPS)
+    names = diagnoser.columns.as_read if diagnoser.process.expectation else diagnoser.process.names
+    values = np.stack([parts[name] for name in names], axis=2)
     return values if diagnoser.process.subgroup > 1 else values[:, 0]
 
 
 def rows(diagnoser: Diagnoser, steps: int = _STEPS) -> list[dict[str, Any]]:
     """The first steps of the same shift, as a client would send them."""
     process, layout = diagnoser.process, diagnoser.layout
-    parts = dict(zip(process.names, np.moveaxis(_shifted(diagnoser, _STEPS)[:steps], 2, 0), strict=True))
-    for tie in process.ties:
-        parts[tie.name] = tie.intercept + tie.slope * parts[tie.source or process.names[0]]
+    parts = {name: column[:steps] for name, column in _columns(diagnoser, _STEPS).items()}
     if layout.subgroup == ONE_TO_A_ROW:
         names, positions = across_columns(layout.columns)
         columns = {
@@ -37,6 +37,25 @@ def rows(diagnoser: Diagnoser, steps: int = _STEPS) -> list[dict[str, Any]]:
             columns[layout.subgroup] = np.arange(1, steps + 1).repeat(process.subgroup)
     cells = zip(*(column.tolist() for column in columns.values()), strict=True)
     return [dict(zip(columns, row, strict=True)) for row in cells]
+
+
+def _columns(diagnoser: Diagnoser, steps: int) -> dict[str, Array]:
+    """Each column that the model reads (time, subgroup), with context at its mean."""
+    process, expectation = diagnoser.process, diagnoser.process.expectation
+    values = np.moveaxis(_shifted(diagnoser, steps), 2, 0)
+    parts = dict.fromkeys(diagnoser.columns.as_read, 0 * values[0]) | dict(
+        zip(process.names, values, strict=True)
+    )
+    for tie in process.ties:
+        parts[tie.name] = tie.intercept + tie.slope * parts[tie.source or process.names[0]]
+    for j in expectation.totals:
+        parts[process.columns[j]] = parts[process.columns[j]].cumsum(axis=0)
+    if expectation.context:
+        parts |= {
+            name: mean + 0 * values[0]
+            for name, mean in zip(expectation.context_names, expectation.context.centre, strict=True)
+        }
+    return parts
 
 
 def _shifted(diagnoser: Diagnoser, steps: int) -> Array:

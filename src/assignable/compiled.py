@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import zlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -36,6 +37,12 @@ class Kernel:
         import numba
         from numba.core import event
 
+        # Numba bakes global constants into the code that it caches, and would not notice when one changes.
+        used = (self.function.__globals__.get(name) for name in self.function.__code__.co_names)
+        constants = b"".join(
+            np.asarray(each).tobytes() for each in used if isinstance(each, int | float | np.ndarray)
+        )
+        self.function.__qualname__ += f"_{zlib.crc32(constants):08x}"
         flags = {"contract", "reassoc", "nsz", "arcp"} | ({"nnan", "ninf"} if self.finite else set())
         compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(self.function)
         task = self.function.__name__.strip("_").replace("_", " ")

@@ -125,6 +125,15 @@ ARL0 = Option(
     label="Mean rows between false alarms",
     example=str(USUAL_ARL0),
 )
+CONTEXT = Option(
+    "context",
+    NAMES,
+    "columns that explain the others, such as a load, and are not judged",
+    [],
+    setting="data.context",
+    label="Context columns",
+    example="such as load,ambient",
+)
 EXCLUDE = Option("exclude", ROWS, "baseline rows to leave out, as in 4,9-11", [], setting="data.exclude")
 
 READING = (
@@ -194,6 +203,7 @@ LAYOUT = (COLUMNS, *READING)
 FITTING = (
     ARL0,
     Option("patterns", NAMES, "look only for these, as in shift,trend", setting="patterns"),
+    CONTEXT,
     EXCLUDE,
     Option("keep", ROWS, "baseline rows to keep even if they look odd", [], setting="data.keep"),
     Option("causes", FILE, "your site's table of likely causes", setting="monitor.causes"),

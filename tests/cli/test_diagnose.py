@@ -72,10 +72,13 @@ def test_words_for_people_and_a_status_for_scripts(run, wear, model, tmp_path):
     assert (status, out[:10]) == (0, "In control")
 
 
-def test_many_incidents_come_as_a_table(run, model, tmp_path):
-    (tmp_path / "f.csv").write_text("ID1,ID2\n" + ("7.9418,7.9423\n" * 60 + "7.99,7.9423\n") * 8)
+def test_many_incidents_come_as_a_table(run, model, wear, tmp_path):
+    usual = pd.read_csv(wear)[["ID1", "ID2"]][:24].to_csv(index=False, header=False)
+    (tmp_path / "f.csv").write_text("ID1,ID2\n" + (usual * 2 + "7.99,7.9423\n") * 8)
     out = run("diagnose", tmp_path / "f.csv", "--model", model)[1]
-    assert ["onset", "alarm", "end", "pattern", "confidence", "variables"] in map(str.split, out.splitlines())
+    assert ["onset", "alarm", "end", "pattern", "severity", "confidence", "variables"] in map(
+        str.split, out.splitlines()
+    )
     assert out.count("ID1 up") == 8
 
 

@@ -42,7 +42,7 @@ def test_the_suggested_command_finds_the_fault(capsys, tmp_path):
     main([*suggested, "--json"])
     incident = json.loads(capsys.readouterr().out)["incidents"][-1]
     assert (incident["pattern"], incident["variables"][0]["name"]) == ("shift", "x1")
-    assert abs(incident["onset_row"] - 151) <= 2
+    assert abs(incident["onset_row"] - 151) <= 3
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_a_loaded_model_is_the_same_model(fitted, model, rows):
 
 
 def test_a_newer_format_asks_for_an_upgrade(model):
-    rewritten(model, "manifest.json", lambda text: json.dumps(json.loads(text) | {"format_version": 2}))
+    rewritten(model, "manifest.json", lambda text: json.dumps(json.loads(text) | {"format_version": 3}))
     with pytest.raises(InputError, match="Upgrade"):
         assignable.load(model)
 

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,10 @@ from assignable.faults.scenario import Disturbance
 
 FAULTS = (
     Disturbance("shift", [3, 0, 0], 21, end=110),
+    Disturbance("shift", [8, 0, 0], 70, end=110),
     Disturbance("spike", [0, 9, 0], 140),
+    Disturbance("frozen", [0, 1, 0], 200, end=230),
+    Disturbance("missing", [1, 0, 0], 260, end=300),
     Disturbance("trend", [0, 0, -0.1], 170),
 )
 
@@ -49,7 +53,7 @@ def test_any_pieces_through_json_give_the_batch_result(diagnoser, timed, cuts, s
         state = json.loads(json.dumps(live.state(), allow_nan=False))
     batch = diagnoser.diagnose(data)
     assert scores == pytest.approx(batch.score.tolist())
-    assert list(incidents.values()) == batch.incidents
+    assert [incidents[row] for row in sorted(incidents)] == batch.incidents
 
 
 def test_row_by_row_gives_the_batch_result(diagnoser, timed):
@@ -65,7 +69,7 @@ def test_memory_does_not_grow_in_a_lasting_fault(fitted, rows):
     for _ in range(20):
         live.update(data[10:])
         sizes.append(len(json.dumps(live.state())))
-    assert max(sizes) < 1.2 * sizes[0]
+    assert max(sizes[10:]) < 1.1 * max(sizes[:10])
 
 
 def test_another_models_state_is_refused_or_taken_over(fitted, diagnoser, rows):
@@ -74,7 +78,7 @@ def test_another_models_state_is_refused_or_taken_over(fitted, diagnoser, rows):
     with pytest.raises(StaleStateError):
         diagnoser.stream(live.state())
     result = diagnoser.take_over(live.state()).update(data[60:])
-    assert (result.first_row, result.incidents[0].onset_row) == (61, 41)
+    assert (result.first_row, result.leading[0].onset_row) == (61, 41)
 
 
 @pytest.mark.parametrize(
@@ -83,9 +87,11 @@ def test_another_models_state_is_refused_or_taken_over(fitted, diagnoser, rows):
         lambda state: state.pop("values"),
         lambda state: state.update(rows=3),
         lambda state: state.update(rows="60"),
-        lambda state: state["monitor"].update(sums={"shape": [1, 0], "data": ""}),
-        lambda state: state["episode"].update(alarm=1),
-        lambda state: state["scores"].update(data="!"),
+        lambda state: state["state"]["bank"].update(values={"shape": [1, 0], "data": ""}),
+        lambda state: state["episodes"][0].update(alarm=1000),
+        lambda state: state["episodes"][0]["following"][0].update(variable=7),
+        lambda state: state.update(episodes=[]),
+        lambda state: state["series"].update(data="!"),
     ],
 )
 def test_a_damaged_state_is_refused(fitted, rows, damage):
@@ -95,3 +101,21 @@ def test_a_damaged_state_is_refused(fitted, rows, damage):
     damage(state)
     with pytest.raises(InputError, match="not a stream's state"):
         fitted.stream(state)
+
+
+@given(cuts=st.lists(st.integers(1, 599), max_size=8, unique=True), dated=st.booleans())
+def test_cycles_context_and_totals_are_foreseen_alike_in_any_pieces(foreseeing, cuts, dated):
+    diagnoser, data = foreseeing
+    data, state, scores = data if dated else data.drop(columns="time"), None, []
+    for start, stop in pairwise([0, *sorted(cuts), 600]):
+        live = diagnoser.stream(state)
+        scores += live.update(data[start:stop]).score.tolist()
+        state = json.loads(json.dumps(live.state(), allow_nan=False))
+    assert scores == pytest.approx(diagnoser.diagnose(data).score.tolist(), rel=1e-6)
+
+
+def test_a_long_incident_keeps_its_alarm_and_onset_when_taken_over(fitted, diagnoser, rows):
+    data, live = rows(Disturbance("shift", [8, 0, 0], 41), length=500), fitted.stream()
+    (before,) = live.update(data[:450]).leading
+    after = diagnoser.take_over(live.state()).update(data[450:]).leading[0]
+    assert (after.alarm_row, after.onset_row, after.end_row) == (before.alarm_row, 41, None)

@@ -39,3 +39,19 @@ def test_the_calibrated_limit_is_the_exact_one(arl0):
 def test_an_impossible_arl0_is_refused(arl0):
     with pytest.raises(InputError, match="arl0"):
         calibrate(Shewhart(), Scenario(STANDARD), arl0)
+
+
+def test_a_failed_confirmation_moves_the_limit():
+    class Worsening:
+        """Its scores are higher in all runs after the first batch, as if that had been a lucky one."""
+
+        batches = 0
+
+        def score(self, streams, state=None):
+            self.batches += state is None
+            return np.abs(streams[:, :, 0, 0]) + (self.batches > 1), {}
+
+    found = calibrate(Worsening(), Scenario(Process.given(0, 1)), 100, runs=1000)
+    # Two tails of 0.5% each begin at 2.576.
+    assert found.limit == pytest.approx(3.576, abs=0.05)
+    assert found.measured + found.standard_error >= 100

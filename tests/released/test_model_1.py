@@ -54,6 +54,17 @@ def test_a_model_of_subgroups_finds_their_shift():
 def test_a_stream_goes_on(name, rows):
     state = json.loads((FOLDER / "stream_states.json").read_text())[name]
     result = released("plant").stream(state).update(pd.read_csv(FOLDER / "plant.csv")[300 + rows :])
-    (incident,) = result.incidents
+    (incident,) = result.leading
     assert (result.first_row, incident.onset_row, incident.end_row) == (rows + 1, 41, None)
     assert (incident.onset_time, incident.variables[0].name) == ("2026-01-15 04:00:00", "heat")
+
+
+def test_it_gets_the_new_monitor_with_a_limit_of_its_own(tmp_path):
+    released("plant").save(tmp_path / "again")
+    table = pd.read_csv(FOLDER / "plant.csv")[300:340]
+    for diagnoser in (released("plant"), assignable.load(tmp_path / "again")):
+        assert diagnoser.calibration.measured > 0.9 * diagnoser.arl0
+        assert diagnoser.diagnose(table).in_control
+        # Release 0.1.0 took any level of a wandering variable as normal.
+        far = table.assign(level=table["level"] + 15 * diagnoser.process.sigma[1])
+        assert [(i.severity, i.end_row) for i in diagnoser.diagnose(far).leading] == [("major", None)]

@@ -64,7 +64,7 @@ def test_the_report_tells_the_story_in_order(wear_result, tmp_path):
 
 
 def test_a_process_in_control_still_gets_its_plots(pair):
-    text = text_of(render_report(pair.diagnose(noise(60, "ab") / 2)))
+    text = text_of(render_report(pair.diagnose(noise(60, "ab"))))
     assert "In control No incident in 60 rows" in text
     assert "The measurements from start to end a" in text
     assert "given, not estimated" in text
@@ -100,12 +100,12 @@ def test_a_constant_that_moves_is_plotted():
     data = noise(120, "ab").assign(b=5.0)
     data.loc[110:, "b"] = 6.0
     page = render_report(assignable.fit(data[:100], columns=["a", "b"]).diagnose(data, baseline_rows=100))
-    assert "b shift 111 +1.00 –" in text_of(page)
+    assert "b shift 111 ongoing +1.00 –" in text_of(page)
     assert 'aria-label="b by row"' in page
 
 
 def test_a_streams_update_may_begin_after_the_onset(pair):
-    live, data = pair.stream(), noise(200, "ab") / 2
+    live, data = pair.stream(), noise(200, "ab")
     data.loc[50:, "a"] += 4
     live.update(data[:190])
     assert "Out of control since row 51" in text_of(render_report(live.update(data[190:])))
@@ -121,7 +121,8 @@ def test_a_million_rows_and_thousands_of_incidents_stay_small_and_show_the_spike
     ]
     assert len(result.incidents) > MOST["listed"]
     assert len(page) < 1_500_000
-    assert f"The gravest is incident {spike:,} " in text_of(page)
+    assert f"Incident {spike:,}: spike in b" in text_of(page)
+    assert page.count('<section class="incident"') == 1
     whole = page[page.index("The measurements from start to end") :].split('aria-label="b by row"')[1]
     points = re.findall(r"([\d.]+) ([\d.]+)", re.search(r'class="data" d="([^"]*)"', whole)[1])
     assert min(points, key=lambda point: float(point[1]))[0] == "77.78"

@@ -79,6 +79,8 @@ components:
         pattern: {type: string}
         direction: {type: [string, "null"], examples: [up, down]}
         size: {type: [number, "null"], description: In standard deviations; per row for a trend.}
+        end_row: {type: [integer, "null"], description: Null until the variable is back to normal.}
+        view: {enum: [level, relation, surprise], description: What the size is of.}
     Incident:
       type: object
       required: [onset_row, alarm_row, end_row, pattern, confidence, likely_causes, variables]
@@ -88,17 +90,20 @@ components:
         end_row: {type: [integer, "null"], description: Null while the incident lasts.}
         onset_time: {type: [string, "null"]}
         pattern: {type: string}
+        severity: {enum: [weak, minor, major], description: "Weak is no more than chance gives, and is not in the verdict."}
         confidence: {type: number, minimum: 0, maximum: 1}
         likely_causes: &texts {type: array, items: {type: string}}
         variables: {type: array, items: {$ref: "#/components/schemas/Finding"}, description: Most responsible first.}
     Diagnosis:
       type: object
-      required: [rows, variables, arl0, in_control, notes, incidents]
+      required: [rows, variables, arl0, in_control, verdict, leading, notes, incidents]
       properties:
         rows: {type: integer}
         variables: *texts
         arl0: {type: number}
-        in_control: {type: boolean}
+        in_control: {type: boolean, description: Whether there is no incident other than weak ones.}
+        verdict: {type: string}
+        leading: {type: array, items: {type: integer}, description: "The alarm rows of the major and minor incidents, gravest first."}
         notes: *texts
         incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
     Update:

@@ -23,7 +23,7 @@ examples:
   assignable diagnose today.xlsx --baseline last_month.xlsx --columns width,depth --arl0 1000
   assignable diagnose today.csv --model line2.assignable --json --fail-on-alarm
 
-exit status: 0 when done, 1 on an incident with --fail-on-alarm, 2 for bad input
+exit status: 0 when done, 1 if out of control with --fail-on-alarm, 2 for bad input
 """
 _MOST_DESCRIBED = 5
 _MOST_LISTED = 30
@@ -46,7 +46,9 @@ def register(subparsers: arguments.Subparsers) -> None:
     arguments.add_json_option(group)
     group.add_argument("--report", metavar="FILE", help="write a report, as one HTML file")
     group.add_argument("--scores", metavar="FILE", help="write row,score,limit,alarm for every row, as CSV")
-    group.add_argument("--fail-on-alarm", action="store_true", help="exit with 1 if there is an incident")
+    group.add_argument(
+        "--fail-on-alarm", action="store_true", help="exit with 1 if there is a minor or major incident"
+    )
     arguments.add_fit_options(parser)
     arguments.add_table_options(parser)
     parser.set_defaults(run=run)
@@ -105,15 +107,15 @@ def _write_scores(result: Result, path: str) -> None:
 def _print(result: Result, args: argparse.Namespace) -> None:
     from assignable.incidents.wording import describe_incident
 
-    incidents = result.incidents
+    incidents = result.leading
     output.print_paragraph(result.verdict)
-    if len(incidents) > _MOST_DESCRIBED:
+    described = incidents if len(incidents) <= _MOST_DESCRIBED else incidents[:1]
+    for number, incident in enumerate(described, start=1):
+        print()
+        output.print_paragraph(describe_incident(incident), f"{number}. ")
+        output.print_paragraph("; ".join(incident.likely_causes) + ".", "   Likely causes: ")
+    if len(incidents) > len(described):
         _print_overview(incidents)
-    else:
-        for number, incident in enumerate(incidents, start=1):
-            print()
-            output.print_paragraph(describe_incident(incident), f"{number}. ")
-            output.print_paragraph("; ".join(incident.likely_causes) + ".", "   Likely causes: ")
     output.print_notes(result.notes)
     if written := [path for path in (args.report, args.scores) if path is not None]:
         print()
@@ -121,18 +123,14 @@ def _print(result: Result, args: argparse.Namespace) -> None:
 
 
 def _print_overview(incidents: list[Incident]) -> None:
-    """Of many incidents, the longest: a fault must not drown among brief alarms."""
-
-    def length(incident: Incident) -> float:
-        return float("inf") if incident.end_row is None else incident.end_row - incident.onset_row
-
-    shown = sorted(
-        sorted(incidents, key=length, reverse=True)[:_MOST_LISTED], key=lambda each: each.alarm_row
-    )
+    """The gravest of many, in time order."""
+    shown = sorted(incidents[:_MOST_LISTED], key=lambda each: each.alarm_row)
     print()
-    output.print_table(["onset", "alarm", "end", "pattern", "confidence", "variables"], map(_line, shown))
+    output.print_table(
+        ["onset", "alarm", "end", "pattern", "severity", "confidence", "variables"], map(_line, shown)
+    )
     if len(incidents) > len(shown):
-        print(f"  and {len(incidents) - len(shown):,} shorter ones")
+        print(f"  and {len(incidents) - len(shown):,} lesser ones")
     print("\nFor sizes and likely causes, add --report FILE or --json.")
 
 
@@ -140,13 +138,16 @@ def _line(incident: Incident) -> list[object]:
     from assignable.tables.names import listed
 
     when = f" ({incident.onset_time})" if incident.onset_time else ""
-    variables = listed([f"{each.name} {each.direction}" for each in incident.variables], _MOST_NAMED)
+    variables = listed(
+        [f"{each.name} {each.direction or each.pattern}" for each in incident.variables], _MOST_NAMED
+    )
     end = incident.end_row or "ongoing"
     return [
         f"{incident.onset_row}{when}",
         incident.alarm_row,
         end,
         incident.pattern,
+        incident.severity,
         f"{incident.confidence:.0%}",
         variables,
     ]

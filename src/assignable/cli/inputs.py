@@ -15,13 +15,14 @@ if TYPE_CHECKING:
 
 def read_file(path: str, args: argparse.Namespace, like: Layout | None = None) -> Table:
     """The table at `path`, or on standard input for '-', read with the user's options."""
-    from assignable.tables.read import Upload, read_like, read_table
+    from assignable.tables.context import read_with_context
+    from assignable.tables.read import Upload, read_like
 
     source = Upload("standard input", sys.stdin.buffer.read()) if path == "-" else path
     options = given(LAYOUT, vars(args))
     with progress(f"Reading {path}"):
         if like is None:
-            return read_table(source, **options)
+            return read_with_context(source, vars(args).get("context"), **options)[0]
         options.pop("columns", None)
         return read_like(source, like, **options)
 

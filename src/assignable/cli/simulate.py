@@ -145,17 +145,18 @@ def _process(args: argparse.Namespace) -> Process:
 
 
 def _fault(args: argparse.Namespace, process: Process, onset: int) -> Disturbance:
-    from assignable.faults.patterns import PATTERNS, chosen_patterns
+    from assignable.faults.patterns import CONDITIONS, chosen_patterns, pattern_named
     from assignable.faults.scenario import Disturbance
     from assignable.tables.names import NameIndex
 
-    (pattern,) = chosen_patterns([args.pattern])
+    asked = args.pattern.strip().lower()
+    pattern = asked if asked in CONDITIONS else chosen_patterns([asked])[0]
     if onset > args.rows:
         raise InputError(f"--onset is {onset:,}, but there are only {args.rows:,} rows.")
     if args.period <= 2:
         raise InputError("--period must be more than 2 rows. For a period of 2, use --pattern systematic.")
-    size = sum(PATTERNS[pattern].sizes) / 2 if args.size is None else args.size
-    if size == 0 or (PATTERNS[pattern].kind == "scale" and size < 0):
+    size = sum(pattern_named(pattern).sizes) / 2 if args.size is None else args.size
+    if size == 0 or (pattern_named(pattern).kind == "scale" and size < 0):
         raise InputError(f"--size cannot be {size:g} for {pattern}. For no fault, use --pattern normal.")
     at_fault = NameIndex(process.names).require(args.at_fault)
     sizes = [size * (at in at_fault) for at in range(len(process.names))]

@@ -46,7 +46,9 @@ def classify_windows(
 
 def _checked(windows: Any, columns: Columns) -> Array:
     process = columns.process
-    p, names = len(process.names), columns.as_read
+    names = columns.as_read
+    # Tied columns may be left out, unless something is foreseen of the measurements.
+    p = len(names) if process.expectation else len(process.names)
     try:
         values = np.asarray(windows, dtype=float)
     except (TypeError, ValueError) as error:
@@ -67,4 +69,6 @@ def _checked(windows: Any, columns: Columns) -> Array:
             raise InputError(f"Window {wrong[0, 0] + 1} has a value that is infinite or too large.")
         if not finite.any(axis=(1, 2, 3)).all():
             raise InputError(f"Window {finite.any(axis=(1, 2, 3)).argmin() + 1} has no values.")
-    return values if values.shape[-1] == p else columns.arrange(values)[..., :p]
+    if values.shape[-1] < len(names):
+        return values
+    return process.adjusted_windows(columns.arrange(values))

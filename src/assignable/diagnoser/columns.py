@@ -26,8 +26,7 @@ class Columns:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The process's variables, then its tied columns."""
-        return (*self.process.names, *(tie.name for tie in self.process.ties))
+        return self.process.columns
 
     def read(self, data: Any) -> Table:
         return read_like(data, self.layout)

@@ -12,7 +12,7 @@ from assignable.incidents.causes import read_causes
 from assignable.monitors.calibration import check_arl0
 from assignable.options import USUAL_ARL0
 from assignable.process.estimation import estimate
-from assignable.tables.read import read_table
+from assignable.tables.context import read_with_context
 
 
 def fit(
@@ -23,6 +23,7 @@ def fit(
     subgroup: str | int | None = None,
     patterns: Iterable[str] | None = None,
     *,
+    context: Sequence[str] | str | None = (),
     keep: Iterable[int] = (),
     exclude: Iterable[int] = (),
     causes: Any = None,
@@ -38,6 +39,7 @@ def fit(
         columns, time, subgroup: the variables to monitor, the column that says when, and the subgroups
             (a column, a size or "rows"). Worked out from the table if not given.
         patterns: the faults to look for, such as ["shift"]; all by default.
+        context: columns that explain the others, such as a load or a set point, and are not judged.
         keep, exclude: baseline rows, counted from 1, to use even if they look wrong, or never to use.
         causes: a site's table of likely causes.
         monitor: what scores the rows.
@@ -45,9 +47,9 @@ def fit(
     """
     check_arl0(arl0)
     faults, causes = chosen_patterns(patterns), read_causes(causes)
-    table = read_table(baseline, columns, time, subgroup, **reader_options)
+    table, explaining = read_with_context(baseline, context, columns, time, subgroup, **reader_options)
     try:
-        process = estimate(table.values, table.names, keep, exclude)
+        process = estimate(table.values, table.names, keep, exclude, explaining, table.stamps)
     except InputError as error:
         raise InputError(f"{table.source}: {error}") from error
     return Diagnoser.for_process(

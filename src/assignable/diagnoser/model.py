@@ -16,22 +16,21 @@ from assignable.classifiers.registry import classifier_name
 from assignable.diagnoser import saved
 from assignable.diagnoser.classification import classify_windows
 from assignable.diagnoser.columns import Columns
+from assignable.diagnoser.limit import find_limit
 from assignable.diagnoser.monitors import monitor_class
 from assignable.diagnoser.result import ModelFacts, Result
 from assignable.diagnoser.stream import Stream
 from assignable.errors import InputError
 from assignable.faults.patterns import chosen_patterns
-from assignable.faults.scenario import Scenario
 from assignable.incidents.causes import read_causes
-from assignable.incidents.episodes import count_incidents
-from assignable.incidents.following import Follower
-from assignable.incidents.investigation import Investigator
+from assignable.incidents.description import Describer
+from assignable.incidents.evidence import Watch
+from assignable.incidents.follower import Follower
 from assignable.monitors.bank.monitor import Bank
-from assignable.monitors.calibration import calibrate, check_arl0
+from assignable.monitors.calibration import check_arl0
 from assignable.options import USUAL_ARL0
 from assignable.process.health import BaselineHealth
 from assignable.process.model import Process
-from assignable.process.tails import cautious_tails
 from assignable.tables.table import Layout
 
 if TYPE_CHECKING:
@@ -62,18 +61,10 @@ class Diagnoser(saved.Parts):
         check_arl0(arl0)
         faults, table = chosen_patterns(patterns), read_causes(causes)
         watcher = monitor_class(monitor).build(process, faults, seed)
-        calibration = calibrate(
-            Bank.for_calibration(process, faults) if isinstance(watcher, Bank) else watcher,
-            Scenario(process, uncertain=True),
-            int(arl0) if arl0 == int(arl0) else float(arl0),
-            runs=int(np.clip(8000 / (len(process.names) * process.subgroup), 60, 1500)),
-            span=2.0,
-            seed=seed,
-            margin=_margin(process),
-            count_incidents=count_incidents,
+        calibration = find_limit(watcher, process, arl0, seed)
+        layout = layout or Layout(
+            process.columns, subgroup=process.subgroup if process.subgroup > 1 else None
         )
-        columns = (*process.names, *(tie.name for tie in process.ties))
-        layout = layout or Layout(columns, subgroup=process.subgroup if process.subgroup > 1 else None)
         return cls(process, monitor, watcher, calibration, faults, layout, table)
 
     def with_classifier(self, classifier: Classifier) -> Diagnoser:
@@ -86,15 +77,16 @@ class Diagnoser(saved.Parts):
             raise InputError(
                 f"{table.source} has {len(table)} rows, so none is left after {baseline_rows} of baseline."
             )
-        values = self.columns.arrange(table.values)
+        values = table.values
         if np.isnan(values[-1:]).all() and np.isnan(values[baseline_rows:]).all():
             raise InputError(f"{table.source} has no measurements to diagnose: every value is blank.")
-        stream = self._stream(baseline_rows)
-        scores, snapshots = stream.advance(values[baseline_rows:], table, baseline_rows)
-        if baseline_rows:
-            scores = np.concatenate([self._follower.score(values[:baseline_rows], None)[0], scores])
-        incidents = [snapshot.incident for snapshot in snapshots]
-        return Result(self._facts, table, scores, lambda: incidents, baseline_rows=baseline_rows)
+        stream = self._stream()
+        earlier = stream.skip(table.head(baseline_rows))
+        scores, incidents = stream.advance(table.after(baseline_rows))
+        found = incidents()
+        return Result(
+            self._facts, table, np.concatenate([earlier, scores]), lambda: found, baseline_rows=baseline_rows
+        )
 
     def stream(self, state: Any = None) -> Stream:
         """Start a stream, or go on from the `state()` of one of this model's."""
@@ -102,10 +94,10 @@ class Diagnoser(saved.Parts):
 
     def take_over(self, state: Any) -> Stream:
         """Go on from the state of any model, as after a promotion."""
-        return self._stream().resume(state, take_over=True)
+        return self._stream().resume(state, any_model=True)
 
-    def _stream(self, rows: int = 0) -> Stream:
-        return Stream(self._facts, self.columns, self._follower, rows)
+    def _stream(self) -> Stream:
+        return Stream(self._facts, self.columns, self._follower)
 
     def classify(self, windows: Any) -> pd.DataFrame:
         """The pattern, variable and confidence of each window of (n, time, variables), in data units."""
@@ -130,6 +122,7 @@ class Diagnoser(saved.Parts):
             "fingerprint": self.fingerprint,
             "variables": list(self.process.names),
             "columns": list(self.layout.columns),
+            "context": list(self.process.expectation.context_names),
             "subgroup": self.process.subgroup,
             "baseline_rows": health.rows,
             "sigma_estimator": health.estimator,
@@ -167,18 +160,14 @@ class Diagnoser(saved.Parts):
 
     @cached_property
     def likelihood(self) -> LikelihoodClassifier:
-        """Finds onsets, variables and sizes, whichever classifier names the pattern."""
+        """Finds the variable in a window, whichever classifier names the pattern."""
         return LikelihoodClassifier(self.process, LikelihoodSettings(self.patterns))
 
     @cached_property
     def _follower(self) -> Follower:
-        # The mean is only known as well as the baseline tells; in a restless plant, never well.
-        rows = 8 if self.process.restlessness > 0.99 else self.process.rows
-        matcher = replace(self.likelihood.matcher, baseline_rows=rows if rows < 300 else 0)
-        investigator = Investigator(
-            self.process, matcher, self.classifier, self.patterns, self.arl0, self.causes
-        )
-        return Follower(self.process, self.monitor, self.limit, investigator)
+        bank = self.monitor if isinstance(self.monitor, Bank) else Bank.build(self.process, self.patterns)
+        watch = Watch(self.process, self.monitor, self.limit, bank, self.arl0)
+        return Follower(watch, Describer(self.process, self.patterns, self.causes, self.trained))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -201,16 +190,3 @@ def load(path: str | Path) -> Diagnoser:
     # Saving again need not give the same bytes, and every worker must know this model by one name.
     vars(diagnoser)["fingerprint"] = fingerprint
     return diagnoser
-
-
-def _margin(process: Process) -> float:
-    """Aim above the asked ARL0 by what simulation cannot know: chiefly tails beyond the baseline's own."""
-    if not process.rows:
-        return 1.04
-    heavy = process.health.outlier_prone or np.median(cautious_tails(process.residuals)[0]) <= 6
-    many = np.log(len(process.names))
-    return (
-        1.04
-        + min(70 / process.rows, 0.3 + 0.2 * many)
-        + heavy * min((40 + 100 * many) / process.rows, 0.2 + 0.08 * many)
-    )

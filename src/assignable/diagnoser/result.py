@@ -1,17 +1,17 @@
-"""The diagnosis of a diagnosis."""
+"""What a diagnosis returns."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from assignable.arrays import Array
-from assignable.incidents.incident import Incident
+from assignable.arrays import Array, State
+from assignable.incidents.incident import WEAK, Incident, gravest_first
 from assignable.incidents.wording import describe_incident, verdict
 from assignable.monitors.calibration import Calibration
 from assignable.process.model import Process
@@ -39,7 +39,8 @@ class ModelFacts:
 class Result:
     """Scores and incidents for the rows of `table`, whose first has the number `first_row`.
 
-    Its first `baseline_rows` rows are scored but cannot alarm.
+    Its first `baseline_rows` rows are scored but cannot alarm. `expectation` is the state of the process's
+    expectation before them, in a stream.
     """
 
     model: ModelFacts
@@ -48,6 +49,7 @@ class Result:
     _incidents: Callable[[], list[Incident]]
     first_row: int = 1
     baseline_rows: int = 0
+    expectation: State | None = None
 
     @cached_property
     def incidents(self) -> list[Incident]:
@@ -55,11 +57,17 @@ class Result:
 
     @property
     def in_control(self) -> bool:
-        return not self.incidents
+        return all(incident.severity == WEAK for incident in self.incidents)
+
+    @cached_property
+    def leading(self) -> list[Incident]:
+        """The incidents that are more than weak, gravest first."""
+        ranked = (self.incidents[index] for index in gravest_first(self.incidents))
+        return [incident for incident in ranked if incident.severity != WEAK]
 
     @property
     def verdict(self) -> str:
-        return verdict(self.incidents, len(self.score) - self.baseline_rows, self.model.calibration.arl0)
+        return verdict(self.incidents, len(self.score) - self.baseline_rows, self._unwatched)
 
     @property
     def limit(self) -> float:
@@ -73,15 +81,32 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys([*self.table.notes, *self.model.notes, *self._unwatched()]))
+        blank = [f"{name} has no values in these rows, so it was not checked." for name in self._unwatched]
+        return list(dict.fromkeys([*self.table.notes, *self.model.notes, *blank]))
 
+    @cached_property
     def _unwatched(self) -> list[str]:
         """A variable with no value is not known to be in control."""
         values = self.table.values[self.baseline_rows :]
         blank = [
             j for j in np.flatnonzero(np.isnan(values[:1, 0]).any(axis=0)) if np.isnan(values[..., j]).all()
         ]
-        return [f"{self.table.names[j]} has no values in these rows, so it was not checked." for j in blank]
+        return [self.table.names[j] for j in blank]
+
+    @cached_property
+    def adjusted(self) -> Table:
+        """The table less what was foreseen of it, as the monitor saw it."""
+        process, table = self.model.process, self.table
+        if not process.expectation:
+            return table
+        places = [table.names.index(name) for name in process.columns]
+        state = None if self.expectation is None else dict(self.expectation)
+        values, adjusted = (
+            table.values.copy(),
+            process.expectation.adjust(table.values[..., places], table.stamps, state).values,
+        )
+        values[..., places[: adjusted.shape[2]]] = adjusted
+        return replace(table, values=values)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -99,6 +124,8 @@ class Result:
             "variables": list(self.model.process.names),
             "arl0": self.model.calibration.arl0,
             "in_control": self.in_control,
+            "verdict": self.verdict,
+            "leading": [incident.alarm_row for incident in self.leading],
             "notes": self.notes,
             "incidents": [incident.to_dict() for incident in self.incidents],
         }
@@ -121,4 +148,4 @@ class Result:
         return render_fragment(self)
 
     def __repr__(self) -> str:
-        return "\n".join([self.verdict, *map(describe_incident, self.incidents[:10])])
+        return "\n".join([self.verdict, *map(describe_incident, self.leading[:10])])

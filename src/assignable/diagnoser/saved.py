@@ -13,6 +13,7 @@ from pathlib import Path
 from assignable.arrays import atomic_write
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.registry import load_classifier, save_classifier
+from assignable.diagnoser.limit import find_limit
 from assignable.diagnoser.monitors import monitor_class
 from assignable.errors import InputError
 from assignable.faults.patterns import chosen_patterns
@@ -22,7 +23,7 @@ from assignable.monitors.calibration import Calibration
 from assignable.process.model import Process
 from assignable.tables.table import Layout
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CHAMPION = Path("models") / "champion.assignable"
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 4 << 30
@@ -120,12 +121,20 @@ def _parts(folder: Path, manifest: dict, path: str | Path) -> Parts:
             f"{FORMAT_VERSION}. Upgrade Assignable to open it."
         )
     process, trained = Process.load(folder / "process.npz"), folder / "classifier"
+    kind, patterns = monitor_class(manifest["monitor"]), chosen_patterns(manifest["patterns"])
+    calibration = Calibration(**manifest["calibration"])
+    if manifest["format_version"] == 1 and manifest["monitor"] == "bank":
+        # That bank is gone, and its limit means nothing to this one.
+        monitor = kind.build(process, patterns, 0)
+        calibration = find_limit(monitor, process, calibration.arl0, 0)
+    else:
+        monitor = kind.load(folder / "monitor", process)
     return Parts(
         process,
         manifest["monitor"],
-        monitor_class(manifest["monitor"]).load(folder / "monitor", process),
-        Calibration(**manifest["calibration"]),
-        chosen_patterns(manifest["patterns"]),
+        monitor,
+        calibration,
+        patterns,
         Layout.from_dict(manifest["layout"]),
         tuple(Cause(**cause) for cause in manifest["causes"]),
         load_classifier(trained, process) if trained.is_dir() else None,

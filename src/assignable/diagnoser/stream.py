@@ -3,19 +3,41 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from assignable.arrays import Array
 from assignable.diagnoser.columns import Columns
 from assignable.diagnoser.result import ModelFacts, Result
-from assignable.incidents.following import Follower
+from assignable.incidents.description import Describer
+from assignable.incidents.follower import Follower
+from assignable.incidents.following import follow
+from assignable.incidents.handover import take_over
 from assignable.incidents.incident import Incident
-from assignable.incidents.memory import Memory, from_json, to_json
-from assignable.incidents.snapshot import IncidentSnapshot
+from assignable.incidents.memory import Memory
+from assignable.incidents.state import from_json, to_json
+from assignable.incidents.tracks import Episode
+from assignable.monitors.bank.monitor import VALUES_PER_CHUNK
 from assignable.tables.table import Table
 
 MOST_REMEMBERED = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class _Snapshot:
+    """An episode as it stood at one moment. It is described only on demand."""
+
+    describer: Describer
+    episode: Episode
+    times: dict[int, Any]
+
+    @cached_property
+    def incident(self) -> Incident:
+        return self.describer.incident(self.episode, self.times)
 
 
 class Stream:
@@ -26,52 +48,89 @@ class Stream:
     array([False])
     """
 
-    def __init__(self, model: ModelFacts, columns: Columns, follower: Follower, rows: int = 0) -> None:
-        """The first row to come has the number `rows + 1`."""
+    def __init__(self, model: ModelFacts, columns: Columns, follower: Follower) -> None:
         self.model, self.columns, self.follower = model, columns, follower
-        self.memory = Memory.empty(len(columns.names), rows)
-        self._closed: deque[IncidentSnapshot] = deque(maxlen=MOST_REMEMBERED)
-        self._open: IncidentSnapshot | None = None
+        self.memory = follower.start()
+        self._closed: deque[_Snapshot] = deque(maxlen=MOST_REMEMBERED)
+        self._open: list[_Snapshot] = []
 
-    def resume(self, state: Any, take_over: bool = False) -> Stream:
-        """Go on from `state()`. With `take_over` it may be another model's, whose last rows are replayed."""
-        names = self.columns.names
-        memory, same = from_json(state, self.model.fingerprint(), names, self.follower.blank_state, take_over)
-        if not same:
-            start = Memory.empty(len(names), memory.rows - len(memory.values))
-            replayed = self.follower.advance(start, memory.values, None, 0)[2]
-            episode = replayed.episode
-            if episode and memory.episode:
-                # Both models see the incident, so it keeps its start.
-                episode = memory.episode if episode.alarm <= memory.episode.last else episode
-            memory = replace(replayed, times=memory.times, episode=episode)
-        self.memory = memory
+    def resume(self, state: Any, any_model: bool = False) -> Stream:
+        """Go on from `state()`. With `any_model` it may be another model's, whose last rows are replayed."""
+        found = from_json(state, self.follower, self.model.fingerprint(), any_model)
+        self.memory = found if isinstance(found, Memory) else take_over(self.follower, found)
         return self
 
     @property
     def incidents(self) -> list[Incident]:
-        """The last thousand since this object was made, oldest first."""
-        return [snapshot.incident for snapshot in (*self._closed, self._open) if snapshot]
+        """Those that are open and the last thousand others since this object was made, by their alarms."""
+        return _described([*self._closed, *self._open])
 
     def update(self, rows: Any) -> Result:
         """Take the next rows. The result has their scores, and the incidents open at any time during them."""
-        table = self.columns.read(rows)
-        first_row = self.memory.rows + 1
-        scores, snapshots = self.advance(self.columns.arrange(table.values), table)
-        return Result(
-            self.model, table, scores, lambda: [snapshot.incident for snapshot in snapshots], first_row
-        )
+        table, first_row = self.columns.read(rows), self.memory.rows + 1
+        expectation, (scores, incidents) = self.memory.state["expectation"], self.advance(table)
+        return Result(self.model, table, scores, incidents, first_row, expectation=expectation)
 
     def state(self) -> dict[str, Any]:
         """All that `Diagnoser.stream(state)` needs to go on, as plain JSON."""
-        return to_json(self.memory, self.model.fingerprint(), self.columns.names)
+        return to_json(self.memory, self.follower, self.model.fingerprint())
 
-    def advance(
-        self, values: Array, table: Table | None, offset: int = 0
-    ) -> tuple[Array, list[IncidentSnapshot]]:
-        """Take arranged values, the rows of `table` from `offset` on."""
-        scores, snapshots, self.memory = self.follower.advance(self.memory, values, table, offset)
-        lasting = self.memory.episode is not None
-        self._open = snapshots[-1] if lasting else None
-        self._closed.extend(snapshots[:-1] if lasting else snapshots)
-        return scores, snapshots
+    def skip(self, table: Table) -> Array:
+        """Score rows that cannot alarm. Only what is foreseen of later rows is carried on from them."""
+        state = self.follower.watch.start()
+        scores = [self.follower.watch.read(*piece, state).scores for piece in self._pieces(table, 1)]
+        self.memory = self.follower.start(len(table))
+        self.memory.state["expectation"] = state["expectation"]
+        return np.concatenate([np.zeros(0), *scores])
+
+    def advance(self, table: Table) -> tuple[Array, Callable[[], list[Incident]]]:
+        """The scores of the next rows, and how to get their incidents."""
+        before, memory = self.memory, self.memory.copy()
+        scores, closed = [np.zeros(0)], []
+        for piece in self._pieces(table, before.rows + 1):
+            evidence = self.follower.watch.read(*piece, memory.state)
+            closed += follow(self.follower, memory, evidence)
+            scores.append(evidence.scores)
+
+        def times(rows: Array) -> dict[int, Any]:
+            new = rows[rows > before.rows]
+            stamps = (
+                {}
+                if table.stamps is None
+                else dict(zip(new.tolist(), table.stamps[new - before.rows - 1], strict=True))
+            )
+            return stamps | {
+                row: before.times[row] for row in rows[rows <= before.rows].tolist() if row in before.times
+            }
+
+        def snapshot(episode: Episode) -> _Snapshot:
+            timed = table.stamps is not None or before.times
+            return _Snapshot(self.follower.describer, episode, times(episode.rows) if timed else {})
+
+        over, self._open = list(map(snapshot, closed)), list(map(snapshot, memory.episodes))
+        if table.stamps is not None or before.times:
+            gauge_rows = memory.state["watch"]["gauges"][:, 2].astype(np.int64)
+            memory.times = times(np.concatenate([memory.kept, gauge_rows]))
+            for each in self._open:
+                memory.times |= each.times
+        self.memory = memory
+        self._closed.extend(over)
+        snapshots = [*over, *self._open]
+        return np.concatenate(scores), lambda: _described(snapshots)
+
+    def _pieces(self, table: Table, first_row: int) -> list[tuple[Array, Array | None, int]]:
+        """Readings, stamps and the number of the first row, in pieces that keep memory small."""
+        values = self.columns.arrange(table.values)
+        step = max(VALUES_PER_CHUNK // (values.shape[1] * values.shape[2]), 256)
+        return [
+            (
+                values[start : start + step],
+                None if table.stamps is None else table.stamps[start : start + step],
+                first_row + start,
+            )
+            for start in range(0, len(values), step)
+        ]
+
+
+def _described(snapshots: list[_Snapshot]) -> list[Incident]:
+    return [each.incident for each in sorted(snapshots, key=lambda each: each.episode.alarm)]

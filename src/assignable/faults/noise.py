@@ -43,7 +43,7 @@ class Noise:
         """Shape (runs, rows, subgroup, variables)."""
         process = self.process
         white = self.rng.standard_normal((self.runs, rows, len(process.names)))
-        white = self._blend(white, process.residuals, process.block)
+        white = resampled(white, process.residuals, process.block, self.rng)
         if self.uncertain:
             white *= self.scale
             white += self.offset
@@ -54,20 +54,8 @@ class Noise:
             return means[:, :, None, :]
         parts = self.rng.standard_normal((self.runs, rows, process.subgroup, len(process.names)))
         parts -= parts.mean(axis=2, keepdims=True)
-        parts = self._blend(parts, process.parts, 1) * self.scale[:, :, None]
+        parts = resampled(parts, process.parts, 1, self.rng) * self.scale[:, :, None]
         return means[:, :, None, :] + parts @ power(process.within, 0.5)
-
-    def _blend(self, gaussian: Array, pool: Array, block: int) -> Array:
-        """Mix draws from the baseline into Gaussian ones, keeping the baseline's variance."""
-        if not len(pool):
-            return gaussian
-        rows = gaussian.shape[1]
-        starts = self.rng.integers(len(pool), size=(self.runs, -(-rows // block), 1))
-        picks = (starts + np.arange(block)).reshape(self.runs, -1)[:, :rows] % len(pool)
-        share = _EVEN_BLEND**2 / (_EVEN_BLEND**2 + len(pool) ** 2)
-        gaussian *= np.sqrt(share * (np.mean(pool**2, axis=0) if pool.ndim == 2 else 1))
-        gaussian += (np.sqrt(1 - share) * pool)[picks]
-        return gaussian
 
     def _colour(self, innovations: Array) -> Array:
         ar, order = self.process.ar, self.process.order
@@ -77,13 +65,27 @@ class Noise:
             for t in range(order, series.shape[1]):
                 series[:, t] += series[:, t - order : t].reshape(self.runs, -1) @ weights
         else:
-            _autoregression(series, np.einsum("kjj->kj", ar).copy(), work=series.size * order)
+            autoregress(series, np.einsum("kjj->kj", ar).copy(), work=series.size * order)
         self.lags = series[:, -order:].copy()
         return series[:, order:]
 
 
+def resampled(gaussian: Array, pool: Array, block: int, rng: np.random.Generator) -> Array:
+    """Mix draws from the baseline into Gaussian ones (runs, time, ...), keeping the baseline's variance."""
+    if not len(pool):
+        return gaussian
+    runs, rows = gaussian.shape[:2]
+    starts = rng.integers(len(pool), size=(runs, -(-rows // block), 1))
+    picks = (starts + np.arange(block)).reshape(runs, -1)[:, :rows] % len(pool)
+    share = _EVEN_BLEND**2 / (_EVEN_BLEND**2 + len(pool) ** 2)
+    gaussian *= np.sqrt(share * (np.mean(pool**2, axis=0) if pool.ndim == 2 else 1))
+    gaussian += (np.sqrt(1 - share) * pool)[picks]
+    return gaussian
+
+
 @kernel
-def _autoregression(series: Array, own: Array) -> None:
+def autoregress(series: Array, own: Array) -> None:
+    """Turn innovations (runs, lags + time, series) into values in place, by weights `own` (lags, series)."""
     for run in range(series.shape[0]):
         for t in range(own.shape[0], series.shape[1]):
             for k in range(own.shape[0]):

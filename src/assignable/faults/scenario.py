@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from assignable.arrays import Array
 from assignable.faults.noise import Noise
-from assignable.faults.patterns import PATTERNS, departure
+from assignable.faults.patterns import departure, pattern_named
 from assignable.process.model import Process
 
 Seed = int | np.random.Generator | np.random.SeedSequence | tuple[int, ...]
@@ -44,11 +44,14 @@ class Disturbance:
         rows = first_row + np.arange(length)
         shape = departure(self.pattern, rows - onset + 1, period, phase) * (rows <= end)
         size = np.reshape(self.size, (-1, 1, 1, p))
-        kind = PATTERNS[self.pattern].kind
+        kind = pattern_named(self.pattern).kind
         if kind == "switch":
             shape = shape * np.where(rng.random((runs, length)) < 0.5, 1.0, other)
         if kind == "scale":
             noise *= 1 + shape[:, :, None, None] * np.where(size == 0, 0, np.abs(size) - 1)
+        elif kind in ("stuck", "blank"):
+            struck = (shape[:, :, None, None] * size) != 0
+            np.copyto(noise, size if kind == "stuck" else np.nan, where=struck)
         else:
             noise += shape[:, :, None, None] * size
 
@@ -74,7 +77,7 @@ class Simulation:
     def draw(self, rows: int) -> Array:
         values = np.ascontiguousarray(self.noise.draw(rows))
         for disturbance in sorted(
-            self.scenario.disturbances, key=lambda d: PATTERNS[d.pattern].kind != "scale"
+            self.scenario.disturbances, key=lambda d: pattern_named(d.pattern).kind != "scale"
         ):
             disturbance.apply(values, self.rows + 1, self.rng)
         self.rows += rows

@@ -7,57 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from assignable.errors import InputError
+from assignable.faults.patterns import LESS_VARIANCE_CAUSES, pattern_named
 from assignable.incidents.incident import Finding
 from assignable.tables.names import fold
 from assignable.tables.read import load_sheet, source_name
 from assignable.tables.table import Layout, stamp_text
 
 _MOST_LISTED = 6
-_USUAL = {
-    "shift": (
-        "A new batch of material, or a new supplier",
-        "A changed setting, tool, fixture or operator",
-        "A part loaded or clamped wrongly, or a failed component",
-        "A gauge that was adjusted or replaced",
-    ),
-    "trend": (
-        "Tool wear",
-        "Fouling, clogging or a build-up of deposits",
-        "A slow change in temperature, or an ageing bath or catalyst",
-        "A drifting gauge",
-    ),
-    "cycle": (
-        "A control loop that oscillates",
-        "Swings in temperature, voltage or supply pressure",
-        "Rotation of operators, tools or spindles",
-        "Routine maintenance or refilling",
-    ),
-    "mixture": (
-        "Parts from two machines, cavities or lines measured as one stream",
-        "Two lots of material in use together",
-        "A loose part, or a contact that comes and goes",
-    ),
-    "systematic": (
-        "Samples taken in turn from two stations or fixtures",
-        "Two gauges or operators used in turn",
-        "Over-adjustment after each measurement",
-    ),
-    "variance": (
-        "A worn bearing, a loose fixture or vibration",
-        "Uneven material",
-        "An untrained operator, or a failing gauge",
-        "A sticking valve or a badly tuned controller",
-    ),
-    "spike": (
-        "A misread or mistyped measurement",
-        "One damaged or dirty part",
-        "A brief upset, such as a power dip or a start-up",
-    ),
-    "unknown": (
-        "Several causes at once, or a disturbance that spreads through the process",
-        "A change of operating mode that the baseline did not include",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -70,7 +26,11 @@ class Cause:
     direction: str = ""
 
     def fits(self, finding: Finding, pattern: str) -> bool:
-        asked = ((self.pattern, pattern), (self.variable, finding.name), (self.direction, finding.direction))
+        asked = (
+            (self.pattern, pattern),
+            (self.variable, finding.name),
+            (self.direction, finding.direction or ""),
+        )
         return all(not wanted or wanted == found or fold(wanted) == fold(found) for wanted, found in asked)
 
 
@@ -106,6 +66,11 @@ def read_causes(source: Any) -> tuple[Cause, ...]:
     return tuple(line for line in lines if line.cause)
 
 
+def _usual(finding: Finding) -> tuple[str, ...]:
+    pattern = pattern_named(finding.pattern)
+    return LESS_VARIANCE_CAUSES if pattern.kind == "scale" and finding.direction == "down" else pattern.causes
+
+
 def likely_causes(table: Iterable[Cause], pattern: str, findings: tuple[Finding, ...]) -> tuple[str, ...]:
     """The site's lines that fit, the most specific first. Where none does, the built-in ones."""
     patterns = [pattern, *(finding.pattern for finding in findings[1:])]
@@ -116,5 +81,5 @@ def likely_causes(table: Iterable[Cause], pattern: str, findings: tuple[Finding,
         for line in lines
         if line.fits(finding, name)
     ]
-    usual = (cause for name in (pattern, findings[0].pattern, *patterns) for cause in _USUAL.get(name, ()))
+    usual = (cause for finding in findings for cause in _usual(finding))
     return tuple(dict.fromkeys(found or usual))[:_MOST_LISTED]

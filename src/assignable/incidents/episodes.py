@@ -1,53 +1,136 @@
-"""Grouping the rows above a limit into events."""
+"""Gathering the variables that move from one onset into an incident."""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 import numpy as np
 
 from assignable.arrays import Array
-
-# An alarm after at most this many quiet rows belongs to the same incident.
-GAP = 20
-# An incident is given an end after this many quiet rows.
-QUIET = 3
-ROWS_BEFORE, ROWS_AFTER = 64, 48
-MOST_LATER_ROWS = 96
-_ROWS_TO_FADE = 32
+from assignable.faults.patterns import FROZEN
+from assignable.incidents import onsets, scan
+from assignable.incidents.gauges import Change
+from assignable.incidents.piece import Piece
+from assignable.incidents.tracks import Episode, Track
 
 
-def alarm_runs(rows: Array) -> list[tuple[int, int]]:
-    """The first and last of each group of sorted alarm rows."""
-    if not len(rows):
-        return []
-    breaks = np.flatnonzero(rows[1:] - rows[:-1] > GAP + 1)
-    return list(
-        zip([int(rows[0]), *rows[breaks + 1].tolist()], [*rows[breaks].tolist(), int(rows[-1])], strict=True)
-    )
+class Episodes:
+    """Opens and closes the episodes in a stream's memory. `closed` has those that ended in this piece."""
 
+    def __init__(self, piece: Piece) -> None:
+        self.piece, self.follower, self.memory, self.limit = piece, piece.follower, piece.memory, piece.limit
+        self.closed: list[Episode] = []
 
-def later_rows(alarm: int, last: int) -> range:
-    """The rows kept from beyond the window: evenly spaced, and halved whenever there are too many."""
-    start = alarm + ROWS_AFTER
-    stride = 1 << max((last - start - 1) // MOST_LATER_ROWS, 0).bit_length()
-    return range(start + stride, last + 1, stride)
+    def place(self, track: Track, row: int, sudden: bool) -> None:
+        """In the incident whose onset it shares or whose fault has spread to it; else in a new one."""
+        drifting = not sudden and self.follower.describer.may_wander(track.variable, track.relation)
+        others = [
+            each
+            for each in self.memory.episodes
+            if each.following and each.alarm < row and each.drifting == drifting
+        ]
+        fitted = self.follower.describer.fit(track) if others else None
+        for episode in others[::-1] if fitted else ():
+            lasting = self.memory.progress[list(episode.following), scan.QUIET] < scan.QUIET_ROWS
+            large = self._large(episode)
+            spreading = bool((large & lasting).any()) and not sudden and self.follower.spreading_time > 1
+            until = episode.latest + self.follower.spreading_time if spreading else episode.alarm
+            back = (spreading or drifting) and track.variable in episode.closed
+            if (
+                fitted
+                and lasting.any()
+                and (back or onsets.begins_with(fitted.segment, episode.alarm, until))
+            ):
+                break
+        else:
+            episode = self.at(row)
+            episode.drifting = drifting and (episode.drifting or not episode.tracks)
+        episode.following[track.variable] = track
+        episode.latest = episode.latest if track.variable in episode.closed else row
 
+    def gauge(self, change: Change) -> None:
+        row, j, condition, onset = change
+        for episode in [each for each in self.memory.episodes if j in each.gauges]:
+            episode.close(replace(episode.gauges.pop(j), last=onset - 1))
+            self.retire(episode, row)
+        if not condition:
+            if j < len(self.memory.sound_from):
+                self.memory.sound_from[j] = row
+            return
+        values = np.full((len(self.piece.series), 1), np.nan, dtype=np.float32)
+        if condition == FROZEN:
+            values = self.piece.stuck_at(j, row)
+        track = Track(
+            j, onset, onset, row, np.array([onset]), values, peak=1e9, real=1e9, condition=condition
+        )
+        alarmed = self.memory.progress[j, scan.ALARM] if j < len(self.memory.progress) else 0
+        if condition == FROZEN and alarmed >= onset - 1:
+            # The alarm was for the value at which the gauge stuck.
+            episode = self.of(j)
+            del episode.following[j]
+            self.memory.progress[j] = 0
+            track = replace(track, earliest=min(onset, int(alarmed)))
+        else:
+            alike = (
+                each
+                for each in self.memory.episodes
+                for other in each.gauges.values()
+                if other.condition == condition and abs(other.earliest - onset) <= 1
+            )
+            episode = next(alike, None) or self.at(row)
+        episode.gauges[j] = track
 
-def count_incidents(scores: Array, limit: float) -> int:
-    """In scores of shape (runs, time)."""
-    run, row = np.nonzero(scores > limit)
-    return len(alarm_runs(run * (scores.shape[1] + GAP + 1) + row))
+    def of(self, j: int) -> Episode:
+        return next(episode for episode in self.memory.episodes if j in episode.following)
 
+    def at(self, row: int) -> Episode:
+        """The one that alarms at this row. There is never a second, so the row names it for good."""
+        episodes = self.memory.episodes
+        if (found := next((each for each in episodes if each.alarm == row), None)) is None:
+            # Only the last few can have closed since that row.
+            found = next(
+                (each for each in self.closed[-len(self.memory.progress) :] if each.alarm == row), None
+            )
+            if found:
+                self.closed.remove(found)
+            episodes.append(found := found or Episode(row, row, {}, {}, {}))
+        return found
 
-def rows_of_build_up(scores: Array, limit: float) -> int:
-    """How far before an alarm to look first for the onset, from the scores that led up to it."""
-    calm = np.flatnonzero(scores < 0.6 * limit)
-    rising = len(scores) - (calm[-1] + 1 if len(calm) else 0)
-    return int(min(2 * rising + 14, ROWS_BEFORE))
+    def release(self, episode: Episode, track: Track, row: int) -> None:
+        place = list(episode.following).index(track.variable)
+        was_large, wandered = self._large(episode)[place], self._wandering(episode)[place]
+        del episode.following[track.variable]
+        self.memory.progress[track.variable] = 0
+        if track.real > 1:
+            self.memory.sound_from[track.variable] = track.last + 1
+        episode.close(track)
+        self.retire(episode, row)
+        # What is small, or only wanders, does not keep a graver incident open: it goes on as one of its own.
+        if not episode.following or episode.alarm == row or track.real <= 1 or wandered:
+            return
+        if self._wandering(episode).all() or (was_large and not self._large(episode).any()):
+            left, episode.following = episode.following, {}
+            self.retire(episode, row)
+            self.at(row).following |= left
 
+    def _large(self, episode: Episode) -> Array:
+        """Whether each variable that is being followed has been seen to move by a major
+        amount, wander aside."""
+        followed = self.memory.progress[list(episode.following)]
+        large = (followed[:, scan.SIZE] > scan.LARGE) & (followed[:, scan.REAL] > 1)
+        return large if episode.drifting or not large.any() else large & ~self._wandering(episode)
 
-def rows_of_fading(scores: Array) -> int:
-    """How many of an incident's last scores only show its evidence dying away, after the fault has gone."""
-    recent = scores[-_ROWS_TO_FADE:]
-    # The tilt prefers the end of a plateau to a chance high on it.
-    tilt = (recent.max() - recent[-1] + 1e-6) / _ROWS_TO_FADE / 4
-    return len(recent) - 1 - int((recent + tilt * np.arange(len(recent))).argmax())
+    def _wandering(self, episode: Episode) -> Array:
+        may_wander, progress = self.follower.describer.may_wander, self.memory.progress
+        return np.array(
+            [
+                may_wander(j, progress[j, scan.RELATION] / self.limit) and not progress[j, scan.STEPPED_BY]
+                for j in episode.following
+            ]
+        )
+
+    def retire(self, episode: Episode, row: int) -> None:
+        if not (episode.following or episode.gauges):
+            self.piece.fill_window(episode, row)
+            self.memory.episodes.remove(episode)
+            self.closed.append(episode)

@@ -1,76 +1,161 @@
-"""Scoring rows as they arrive, and following the incidents that their alarms make."""
+"""Following faults by variable: when one begins, ends, or gives way to another."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+import math
 
 import numpy as np
 
-from assignable.arrays import Array, State
-from assignable.incidents.episodes import GAP, ROWS_BEFORE, alarm_runs, rows_of_build_up, rows_of_fading
-from assignable.incidents.investigation import Investigator
-from assignable.incidents.memory import Episode, Memory
-from assignable.incidents.recent_rows import RecentRows
-from assignable.incidents.snapshot import IncidentSnapshot
-from assignable.incidents.ties import tie_departures
-from assignable.monitors.base import Monitor
-from assignable.process.model import Process
-from assignable.tables.table import Table
+from assignable.arrays import Array
+from assignable.constants import HYSTERESIS, LINGERING, MAJOR, MOVED, STEP, SUSPECT
+from assignable.incidents import onsets, scan
+from assignable.incidents.episodes import Episodes
+from assignable.incidents.evidence import Evidence
+from assignable.incidents.follower import Follower
+from assignable.incidents.memory import Memory
+from assignable.incidents.piece import Piece
+from assignable.incidents.tracks import Episode, Track
 
 
-@dataclass(frozen=True, eq=False)
-class Follower:
-    process: Process
-    monitor: Monitor
-    limit: float
-    investigator: Investigator
+def follow(follower: Follower, memory: Memory, evidence: Evidence) -> list[Episode]:
+    """Advance `memory` over the rows, and return the episodes that have closed."""
+    return _Pass(Piece(follower, memory, evidence)).run()
 
-    @cached_property
-    def blank_state(self) -> State:
-        """A state of the monitor, to check the shape of others against."""
-        return self.monitor.score(np.tile(self.process.mean, (1, 1, self.process.subgroup, 1)), None)[1]
 
-    def score(self, values: Array, state: State | None) -> tuple[Array, State]:
-        """Scores of arranged rows. A tied column that moves is above the limit, whatever the monitor says."""
-        scores, state = self.monitor.score(values[None, ..., : len(self.process.names)], state)
-        if self.process.ties:
-            moved = tie_departures(self.process, values).any(axis=1)
-            return np.where(moved, np.maximum(scores[0], self.limit + abs(self.limit) + 20), scores[0]), state
-        return scores[0], state
+class _Pass:
+    """Each decision is taken at a row that the data fixes, wherever a stream is cut into pieces."""
 
-    def advance(
-        self, before: Memory, values: Array, table: Table | None, offset: int
-    ) -> tuple[Array, list[IncidentSnapshot], Memory]:
-        """Score arranged values, the rows of `table` from `offset` on, and follow their incidents."""
-        scores, monitor = self.score(values, before.monitor)
-        recent = RecentRows(before, values, scores, table, offset)
-        episodes, previous = [before.episode] if before.episode else [], before.previous_end
-        for first, last in alarm_runs(np.flatnonzero(scores > self.limit) + before.rows + 1):
-            if not episodes or first - episodes[-1].last > GAP + 1:
-                previous = episodes[-1].end if episodes else previous
-                episodes.append(self._begin(recent, first, previous))
-            episode = episodes[-1]
-            end = last - rows_of_fading(recent.scores(max(episode.alarm, last - ROWS_BEFORE), last))
-            episodes[-1] = replace(episode, last=last, end=end, later=recent.later(episode, last))
-        episodes = [recent.extend(episode) for episode in episodes]
-        snapshots = [
-            IncidentSnapshot(
-                self.investigator, episode, recent.rows, recent.times(episode), episode.alarm <= before.rows
+    def __init__(self, piece: Piece) -> None:
+        self.piece, self.episodes, self.limit = piece, Episodes(piece), piece.limit
+        self.follower, self.memory, self.evidence = piece.follower, piece.memory, piece.evidence
+
+    def run(self) -> list[Episode]:
+        memory, evidence, watch = self.memory, self.evidence, self.follower.watch
+        length, start = len(evidence.scores), 0
+        alarm = evidence.scores > watch.limit
+        quiet = evidence.scores < watch.limit - HYSTERESIS if watch.monitor is watch.bank else ~alarm
+        # A gauge is sound again before its row is judged, and at fault only after.
+        for change in [*sorted(evidence.changes, key=lambda each: (each.row, bool(each.condition))), None]:
+            stop = length if change is None else change.row - self.piece.first + bool(change.condition)
+            while start < stop:
+                if not memory.progress[:, scan.ALARM].any():
+                    start = scan.next_alarm(alarm, quiet, start, stop, memory.armed, work=stop - start)
+                if start < stop:
+                    start = self._scan(alarm, quiet, start, stop) + 1
+            start = stop
+            if change:
+                self.episodes.gauge(change)
+        self.piece.finish(self.piece.first + length - 1)
+        return self.episodes.closed
+
+    def _scan(self, alarm: Array, quiet: Array, start: int, stop: int) -> int:
+        memory, evidence, follower, (series, sums, bar) = (
+            self.memory,
+            self.evidence,
+            self.follower,
+            self.piece.padded,
+        )
+        happened = np.zeros(len(memory.progress), dtype=np.int64)
+        t, blamed = scan.next_decision(
+            evidence.odds, evidence.shared, alarm, quiet, bar, self.limit, self.piece.first, start, stop,
+            series, follower.usual, follower.step_variance, sums, memory.progress, memory.armed, happened,
+            work=40 * min(stop - start, 50) + len(happened) * (stop - start) // 4,
+        )  # fmt: skip
+        if t < stop:
+            for j in np.flatnonzero(happened).tolist():
+                self._decide(j, int(happened[j]), self.piece.first + t)
+            if blamed:
+                self._blame(self.piece.first + t)
+        return t
+
+    def _decide(self, j: int, happened: int, row: int) -> None:
+        episode = self.episodes.of(j)
+        if happened == scan.GREW and row - episode.following[j].alarm <= scan.SAME_ONSET:
+            return
+        track = episode.following[j] = self.piece.current(episode.following[j], row)
+        if happened == scan.OVER:
+            self.episodes.release(episode, track, row)
+        elif happened == scan.SPIKED:
+            self._spike(track, row)
+        elif happened == scan.RELAPSED:
+            self._relapse(episode, track, row)
+        elif happened == scan.STRUCK:
+            self.episodes.release(episode, track.before(row), row)
+            self._follow(j, row, row)
+        elif happened == scan.GREW:
+            onset = onsets.second_onset(self.follower.describer, track)
+            if onset is not None:
+                self._split(episode, track, onset, row)
+        else:
+            onset = onsets.step_row(track, int(scan.STEP_ROWS[happened - scan.STEPPED]))
+            far = abs(np.nanmean(track.series[0, track.rows >= onset])) > MAJOR * self.follower.usual[0, j]
+            if not far and track.last < row:
+                self.episodes.release(episode, track, row)
+            elif far or row - onset >= LINGERING:
+                self._split(episode, track, onset, row)
+
+    def _split(self, episode: Episode, track: Track, onset: int, row: int) -> None:
+        self.episodes.release(episode, track.before(onset), row)
+        self.episodes.place(self.piece.begin(track.variable, row, onset), row, sudden=True)
+
+    def _relapse(self, episode: Episode, track: Track, row: int) -> None:
+        """A brief fault went quiet, and there is an alarm again: it goes on, or this is another."""
+        progress = self.memory.progress[track.variable]
+        lull, progress[scan.LULL] = int(progress[scan.LULL]), 0
+        if onsets.are_two(self.follower.describer, track, lull):
+            self.episodes.release(episode, track.before(lull + 1), row)
+            self._follow(track.variable, row, lull + 1)
+
+    def _spike(self, track: Track, row: int) -> None:
+        """The row before `row` stands out from a fault that goes on."""
+        near = track.series[:, -3:].copy()
+        near[0] -= (near[0, 0] + near[0, 2]) / 2
+        peak = self._odds_of_spike(track.variable, float(near[0, 1])) / self.limit
+        if peak > 1:
+            real = peak * self.limit / self.piece.padded[2][row - self.piece.first]
+            spike = Track(
+                track.variable, row - 1, row - 1, row - 1, track.rows[-3:], near, True, peak, real, peak
             )
-            for episode in episodes
-        ]
-        lasting = episodes[-1] if episodes and recent.rows - episodes[-1].last <= GAP else None
-        if episodes and not lasting:
-            previous = episodes[-1].end
-        first_kept = recent.rows + 1 - ROWS_BEFORE - self.process.order
-        times = recent.labels(first_kept, recent.rows) | (snapshots[-1].times if lasting else {})
-        kept = recent.values(first_kept, recent.rows), recent.scores(first_kept, recent.rows)
-        return scores, snapshots, Memory(recent.rows, monitor, *kept, times, previous, lasting)
+            episode = self.episodes.at(row - 1)
+            episode.close(spike)
+            self.episodes.retire(episode, row)
 
-    def _begin(self, recent: RecentRows, alarm: int, previous_end: int) -> Episode:
-        earliest = max(alarm - ROWS_BEFORE, previous_end + 1, recent.first)
-        likely = max(alarm - rows_of_build_up(recent.scores(earliest, alarm - 1), self.limit), earliest)
-        first = max(earliest - self.process.order, recent.first)
-        values = recent.values(first, alarm)
-        return Episode(first, earliest, likely, alarm, alarm, alarm, values, values[:0])
+    def _odds_of_spike(self, j: int, size: float) -> float:
+        watch = self.follower.watch
+        if j >= len(watch.process.names):
+            return math.inf
+        deviation = math.sqrt(min(self.follower.step_variance[0, j], 1.0))
+        return watch.bank.spike_odds(j, size / deviation)
+
+    def _blame(self, row: int) -> None:
+        t, progress = row - self.piece.first, self.memory.progress
+        odds = self.evidence.odds[:, :, t].sum(axis=0)
+        now = self.piece.rows.searchsorted(row)
+        free = (progress[:, scan.ALARM] == 0) & np.isfinite(self.piece.series[0, :, now])
+        if not free.any():
+            return
+        # Variables that move together show it in their levels, though each may be within its own limit.
+        p, windows = len(self.follower.watch.process.names), self.follower.short_windows
+        latest = self.piece.series[0, :p, max(now + 1 - len(windows), 0) : now + 1][:, ::-1].astype(float)
+        moved = np.zeros(len(free))
+        moved[:p] = (
+            np.cumsum(np.where(np.isnan(latest), 0, latest), axis=1) ** 2 * windows[: latest.shape[1]].T
+        ).max(axis=1)
+        odds, moved = np.where(free, odds + 1e-9 * moved, -1), moved * free
+        chosen = np.flatnonzero(
+            free
+            & ((odds >= min(self.limit, SUSPECT * odds.max())) | (moved > max(MOVED**2, moved.max() / 4)))
+        )
+        for j in chosen[np.argsort(-odds[chosen], kind="stable")].tolist():
+            self._follow(j, row, int(self.memory.sound_from[j]))
+
+    def _follow(self, j: int, row: int, earliest: int) -> None:
+        track, progress = self.piece.begin(j, row, earliest), self.memory.progress
+        before, now = np.append(np.nan, track.series[0, -2:])[-2:].tolist()
+        sudden = (
+            j < len(self.follower.watch.process.names)
+            and (now - before) ** 2 > STEP**2 * self.follower.step_variance[0, j]
+        )
+        if sudden and abs(now) > abs(before) + 1:
+            progress[j, [scan.STEPPED_FROM, scan.STEPPED_BY]] = before, now - before
+        self.episodes.place(track, row, sudden)

@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from assignable.arrays import Array
-from assignable.faults.patterns import PATTERNS, departure
+from assignable.faults.patterns import PATTERNS, WANDER, departure
+
+WEAK, MINOR, MAJOR = SEVERITIES = ("weak", "minor", "major")
+LEVEL, RELATION, SURPRISE = "level", "relation", "surprise"
 
 
 @dataclass(frozen=True)
@@ -17,46 +20,45 @@ class Finding:
     """One variable's part in an incident.
 
     Attributes:
+        direction: "up" or "down"; for `variance`, that of the spread. None for `missing`.
         size: in standard deviations, never negative: per row for a trend, the new standard deviation for
-            `variance`. None for a column that was constant in the baseline, which has no such unit.
+            `variance`. None for `missing`, and for a column that was constant in the baseline.
         size_in_units: the same in the data's units.
+        end_row: its last disturbed row; None while it lasts.
+        view: what the size is of: the variable's `level`; its `relation`, which is its departure from what
+            the other variables say it should be; or its `surprise`, its departure from what its last rows do.
         period, phase: of a cycle, whose angle is 2 pi s / period + phase, with s = 1 at the onset.
     """
 
     name: str
     pattern: str
-    direction: str
+    direction: str | None
     size: float | None
     size_in_units: float
     onset_row: int
+    end_row: int | None = None
+    view: str = LEVEL
     period: float | None = None
     phase: float = 0.0
 
     def curve(self, rows: ArrayLike) -> Array | None:
-        """The fitted departure from the mean at these rows, in data units; None for a random pattern."""
+        """The fitted departure at these rows, in data units; None for a pattern of no fixed shape."""
         if self.pattern not in PATTERNS or PATTERNS[self.pattern].kind != "shape":
             return None
         shape = departure(self.pattern, np.asarray(rows) - self.onset_row + 1, self.period or 1.0, self.phase)
         return shape * (self.size_in_units if self.direction == "up" else -self.size_in_units)
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "pattern": self.pattern,
-            "direction": self.direction,
-            "size": self.size,
-            "size_in_units": self.size_in_units,
-            "onset_row": self.onset_row,
-            "period": self.period,
-        }
+        return {name: value for name, value in vars(self).items() if name != "phase"}
 
 
 @dataclass(frozen=True)
 class Incident:
-    """One event, from its onset until the process recovers.
+    """Variables that moved together from one onset, until they recover. Incidents may overlap.
 
     Attributes:
         end_row: the last disturbed row; None while the incident lasts.
+        severity: `weak` if chance could have given it; else `minor` or `major`, by its size.
         confidence: the probability that this is a real fault with this pattern.
         variables: most responsible first.
     """
@@ -68,6 +70,7 @@ class Incident:
     alarm_time: str | None
     end_time: str | None
     pattern: str
+    severity: str
     confidence: float
     likely_causes: tuple[str, ...]
     variables: tuple[Finding, ...]
@@ -75,3 +78,20 @@ class Incident:
     def to_dict(self) -> dict[str, Any]:
         findings = [finding.to_dict() for finding in self.variables]
         return vars(self) | {"likely_causes": list(self.likely_causes), "variables": findings}
+
+
+def gravest_first(incidents: list[Incident]) -> list[int]:
+    """The positions of incidents: by severity, with wander last; then those that still last; then by how
+    long and how large."""
+    now = max((incident.end_row or incident.alarm_row for incident in incidents), default=0)
+
+    def weight(finding: Finding) -> float:
+        rows = max((finding.end_row or now) - finding.onset_row + 1, 1)
+        return rows * ((finding.size or 0) * (rows / 2 if finding.pattern == "trend" else 1)) ** 2 + rows
+
+    def gravity(index: int) -> tuple[int, bool, bool, float]:
+        incident = incidents[index]
+        lasts, size = incident.end_row is None, sum(map(weight, incident.variables))
+        return SEVERITIES.index(incident.severity), incident.pattern != WANDER, lasts, size
+
+    return sorted(range(len(incidents)), key=gravity, reverse=True)

@@ -3,46 +3,48 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
-from assignable.incidents.incident import Finding, Incident
-from assignable.tables.names import counted
+from assignable.faults.patterns import MISSING, pattern_named
+from assignable.incidents.incident import MAJOR, MINOR, RELATION, SURPRISE, WEAK, Finding, Incident
+from assignable.tables.names import counted, listed
 
 _MOST_NAMED = 4
-_PHRASES = {
-    "shift": "shifted {direction} by {size}",
-    "trend": "is trending {direction} by {size} a row",
-    "cycle": "swings by {size} either way, every {period:.3g} rows",
-    "mixture": "switches between two levels, one of them {size} {direction}",
-    "systematic": "alternates from row to row by {size} either way",
-    "variance": "varies more, with a standard deviation of {size}",
-    "spike": "jumped {direction} by {size} for one row",
-    "unknown": "moved, mostly {direction}, in no known pattern",
-}
+VIEWS = {RELATION: ", against the other variables", SURPRISE: " from row to row"}
 
 
-def verdict(incidents: list[Incident], checked: int, arl0: float) -> str:
-    """Of `checked` rows."""
-    if not incidents:
-        return f"In control: no incident in {counted(checked, 'row')}."
-    found = f"{counted(len(incidents), 'incident')} in {counted(checked, 'row')}"
-    latest, chance = incidents[-1], checked / arl0
-    if latest.end_row is None:
-        text = f"Out of control since {_place(latest.onset_row, latest.onset_time)}: {found}."
+def verdict(incidents: list[Incident], checked: int, blank: Sequence[str] = ()) -> str:
+    """Of `checked` rows, in which the columns `blank` had no values. It dates from the gravest incidents."""
+    real = [incident for incident in incidents if incident.severity != WEAK]
+    major = [incident for incident in real if incident.severity == MAJOR]
+    counts = [
+        f"{len(found):,} {name}" for name, found in ((MAJOR, major), (MINOR, real[len(major) :])) if found
+    ]
+    found = f"{' and '.join(counts)} incident{'s' * (len(real) > 1)} in {counted(checked, 'row')}"
+    lasting = [each for each in major if each.end_row is None] or [
+        each for each in real if each.end_row is None
+    ]
+    if not real:
+        text = f"In control: no incident in {counted(checked, 'row')}."
+    elif lasting:
+        first = min(lasting, key=lambda each: each.onset_row)
+        text = f"Out of control since {_place(first.onset_row, first.onset_time)}: {found}."
     else:
+        last = max(real, key=lambda each: each.end_row or 0)
         text = (
-            f"Was out of control: {found}. Back in control after {_place(latest.end_row, latest.end_time)}."
+            f"Was out of control: {found}. Back in control after {_place(last.end_row or 0, last.end_time)}."
         )
-    doubtful = sum(incident.confidence < 0.5 for incident in incidents)
-    if doubtful and chance >= 0.5:
-        which = "It is" if len(incidents) == 1 else f"{doubtful:,} {'is' if doubtful == 1 else 'are'}"
-        text += (
-            f" {which} weak or unclear; chance alone gives about {max(round(chance), 1):,} in that many rows."
-        )
+    if weak := len(incidents) - len(real):
+        alarms = f"{counted(weak, 'weak alarm')} {'is' if weak == 1 else 'are'}"
+        text += f" {alarms} no more than chance gives in that many rows."
+    gaps = [finding.name for each in real for finding in each.variables if finding.pattern == MISSING]
+    if unchecked := list(dict.fromkeys([*gaps, *blank])):
+        text += f" Not checked where there were no values: {listed(unchecked, _MOST_NAMED)}."
     return text
 
 
 def describe_incident(incident: Incident) -> str:
-    findings = [describe_finding(finding) for finding in incident.variables[:_MOST_NAMED]]
+    findings = [describe_finding(finding, incident.end_row) for finding in incident.variables[:_MOST_NAMED]]
     if len(incident.variables) > _MOST_NAMED:
         findings.append(f"{len(incident.variables) - _MOST_NAMED} more moved too")
     end = (
@@ -57,14 +59,17 @@ def describe_incident(incident: Incident) -> str:
     return (
         f"{'Unknown pattern' if name == 'Unknown' else name} from {onset}, "
         f"alarm at row {incident.alarm_row:,}, {end} "
-        f"(confidence {incident.confidence:.0%}): {'; '.join(findings)}."
+        f"({incident.severity}, confidence {incident.confidence:.0%}): {'; '.join(findings)}."
     )
 
 
-def describe_finding(finding: Finding) -> str:
+def describe_finding(finding: Finding, incident_end: int | None = None) -> str:
+    """A variable that came back before its incident's end is said to have."""
     size = figure(finding.size_in_units) + ("" if finding.size is None else f" ({finding.size:.2g} sigma)")
-    phrase = _PHRASES.get(finding.pattern, "shows a {pattern} of {size}, {direction}")
-    return f"{finding.name} {phrase.format_map(vars(finding) | {'size': size})}"
+    words = vars(finding) | {"size": size, "more": "more" if finding.direction == "up" else "less"}
+    back = f", until row {finding.end_row:,}" if finding.end_row not in (None, incident_end) else ""
+    phrase = pattern_named(finding.pattern).phrase.format_map(words)
+    return f"{finding.name} {phrase}{VIEWS.get(finding.view, '')}{back}"
 
 
 def _place(row: int, time: str | None) -> str:

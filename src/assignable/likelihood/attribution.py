@@ -9,8 +9,6 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.faults.patterns import PATTERNS, UNKNOWN, departure
 from assignable.likelihood.evidence import Evidence, Fit, MatchedFilter, Windows
-from assignable.process.innovations import subgroup_means
-from assignable.process.model import Process
 
 _FINER_PERIODS = np.geomspace(0.88, 1.14, 27)
 
@@ -168,38 +166,3 @@ def _closer_cycle(evidence: Evidence, window: int, fit: Fit) -> Fit:
     return fit._replace(
         duration=last + 1, period=2 * np.pi / angles[best], phase=(phase + np.pi / 2) % np.pi - np.pi / 2
     )
-
-
-def as_plotted(process: Process, values: Array, contributions: list[Contribution]) -> list[Contribution]:
-    """Describe each variable by what its own plot shows, where variables drive one another.
-
-    There a fault passes on through the loops, so the disturbance that best explains the innovations need
-    not look like the measurements.
-    """
-    if not process.coupled:
-        return contributions
-    departures = np.nan_to_num(subgroup_means(process.standardise(values))[0])
-    return [
-        _refitted(contribution, departures[-contribution.duration :, contribution.variable])
-        for contribution in contributions
-    ]
-
-
-def _refitted(contribution: Contribution, series: Array) -> Contribution:
-    def fit(pattern: str) -> tuple[float, float]:
-        shape = departure(
-            pattern, np.arange(1, len(series) + 1), contribution.period or 1.0, contribution.phase
-        )
-        size = shape @ series / (shape @ shape + 1e-12)
-        return float(size * (shape @ series) / (series @ series + 1e-12)), float(size)
-
-    if contribution.pattern != UNKNOWN and PATTERNS[contribution.pattern].kind == "shape":
-        return contribution._replace(size=fit(contribution.pattern)[1])
-    (explained, size), pattern = max((fit(name), name) for name in ("shift", "trend"))
-    if explained > 0.85 and len(series) >= 5:
-        return contribution._replace(pattern=pattern, size=size)
-    if explained > 0.4 or contribution.pattern == UNKNOWN:
-        return contribution._replace(
-            pattern=UNKNOWN, size=float(np.copysign(np.sqrt(np.mean(series**2)), size))
-        )
-    return contribution

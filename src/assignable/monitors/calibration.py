@@ -16,6 +16,7 @@ from assignable.monitors.run_length import first_alarms, score_chunks
 
 ARL0_RANGE = (10, 100_000)
 _MOST_ROWS = 20_000_000
+_MOST_CONFIRMATIONS = 8
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ def calibrate(
     Runs last `span * arl0` rows; the relative error is about 1 / sqrt(runs). With `count_incidents`, which
     counts the incidents in scores (runs, time) at a limit, rows per incident must reach the target too:
     a process that alarms early tends to alarm often, which first alarms alone do not show.
+
+    If fresh runs fall short of `arl0`, the limit is raised to hold on them as well, and is confirmed again.
     """
     check_arl0(arl0)
     horizon = int(span * arl0)
@@ -58,17 +61,25 @@ def calibrate(
     def scores(count: int, stage: int) -> Array:
         return np.hstack(list(score_chunks(monitor, scenario, count, horizon, (seed, stage))))
 
-    search, target = scores(runs, 0), margin * arl0
-    peaks = np.fmax.accumulate(search, axis=1)
+    limit = _limit(scores(runs, 0), margin * arl0, count_incidents)
+    for stage in range(1, _MOST_CONFIRMATIONS + 1):
+        fresh = scores(runs // 2, stage)
+        found = first_alarms(fresh, limit)
+        if found.mean + found.standard_error >= arl0 or stage == _MOST_CONFIRMATIONS:
+            break
+        limit = max(limit, _limit(fresh, arl0, count_incidents))
+    return Calibration(limit, arl0, found.mean, found.standard_error, runs // 2)
+
+
+def _limit(scores: Array, target: float, count_incidents: Callable[[Array, float], int] | None) -> float:
+    peaks = np.fmax.accumulate(scores, axis=1)
     records = np.unique(peaks[:, 1:][peaks[:, 1:] > peaks[:, :-1]])
     limits = np.union1d(records, peaks[:, 0])
     limits = limits[np.isfinite(limits)]
     index = _lowest(limits, 0, lambda limit: first_alarms(peaks, limit).mean >= target)
     if count_incidents is not None:
-        index = _lowest(limits, index, lambda limit: count_incidents(search, limit) * target <= search.size)
-    limit = float(limits[index])
-    fresh = first_alarms(scores(runs // 2, 1), limit)
-    return Calibration(limit, arl0, fresh.mean, fresh.standard_error, runs // 2)
+        index = _lowest(limits, index, lambda limit: count_incidents(scores, limit) * target <= scores.size)
+    return float(limits[index])
 
 
 def _lowest(limits: Array, low: int, enough: Callable[[float], bool]) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from assignable.arrays import Array, State
-from assignable.monitors.fading import fading_sums
+from assignable.process.fading import fading_sums
 from assignable.process.model import Process
 from assignable.process.whitening import squared_lengths, whitened_means
 

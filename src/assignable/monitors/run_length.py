@@ -9,6 +9,8 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.faults.scenario import Scenario, Seed, Simulation
+from assignable.monitors.bank.monitor import Bank
+from assignable.monitors.bank.rehearsal import rehearse
 from assignable.monitors.base import Monitor
 
 _VALUES_PER_CHUNK = 400_000
@@ -43,6 +45,14 @@ def score_chunks(
     monitor: Monitor, scenario: Scenario, runs: int, rows: int, seed: Seed = 0
 ) -> Iterator[Array]:
     """Scores (runs, some rows) of simulated streams, in pieces that keep memory small."""
+    if (
+        scenario.uncertain
+        and not scenario.disturbances
+        and isinstance(monitor, Bank)
+        and monitor.process.rows
+    ):
+        yield from rehearse(monitor, runs, rows, seed)
+        return
     simulation, state = Simulation(scenario, runs, seed), None
     step = max(_VALUES_PER_CHUNK // (runs * scenario.process.subgroup * len(scenario.process.names)), 16)
     for start in range(0, rows, step):

@@ -14,6 +14,7 @@ import assignable
 from assignable.arrays import Array
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.registry import load_classifier, predict
+from assignable.incidents.incident import gravest_first
 from assignable.pipeline.datasets import load_split
 from assignable.process.model import Process
 from assignable.tables.table import ONE_TO_A_ROW
@@ -25,18 +26,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class DiagnoserModel:
-    """Measurements in; for each row (or subgroup) its score and the incident that it belongs to, out."""
+    """Measurements in; for each row (or subgroup) its score and the gravest incident that it is in, out."""
 
     diagnoser: Diagnoser
 
     def predict(self, rows: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         result = self.diagnoser.diagnose(rows)
-        patterns, variables = ["normal"] * len(result.score), [""] * len(result.score)
-        for incident in result.incidents:
-            for index in range(incident.onset_row - 1, incident.end_row or len(patterns)):
-                patterns[index] = incident.pattern
-                variables[index] = ", ".join(finding.name for finding in incident.variables)
-        return result.scores.assign(pattern=patterns, variables=variables)
+        words = np.full((len(result.score), 3), ["normal", "", ""], dtype=object)
+        for incident in (result.incidents[index] for index in gravest_first(result.incidents)[::-1]):
+            names = ", ".join(finding.name for finding in incident.variables)
+            words[incident.onset_row - 1 : incident.end_row] = incident.pattern, names, incident.severity
+        return result.scores.assign(pattern=words[:, 0], variables=words[:, 1], severity=words[:, 2])
 
 
 @dataclass(frozen=True)
@@ -70,5 +70,13 @@ def packed_diagnoser(path: Path) -> tuple[Path, pd.DataFrame, pd.DataFrame]:
     rows = pd.DataFrame(np.zeros((1, len(layout.columns))), columns=list(layout.columns))
     if isinstance(layout.subgroup, str) and layout.subgroup != ONE_TO_A_ROW:
         rows[layout.subgroup] = ""
-    answer = {"row": [1], "score": 0.0, "limit": 0.0, "alarm": 0, "pattern": "", "variables": ""}
+    answer = {
+        "row": [1],
+        "score": 0.0,
+        "limit": 0.0,
+        "alarm": 0,
+        "pattern": "",
+        "variables": "",
+        "severity": "",
+    }
     return path, rows, pd.DataFrame(answer)

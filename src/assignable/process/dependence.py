@@ -1,4 +1,4 @@
-"""Serial dependence and covariance, chosen by blocked cross-validation."""
+"""The vector autoregression that the simulator and the classifiers use, chosen on held-out blocks."""
 
 from __future__ import annotations
 
@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from assignable.arrays import Array
+from assignable.process.autoregression import predictors, reflections
+from assignable.process.blanks import pairwise_correlation
+from assignable.process.folds import blocks
 from assignable.process.innovations import InnovationFilter, prediction_errors
 from assignable.process.linalg import power, spectral_radius
 
-FOLDS = 10
-MOST_LAGS = 6
-# A persistence of 1 has no stationary distribution; this is as near as is numerically safe.
-WANDERING = 0.99999
 _SHRINKAGES = (1e-9, 1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1.0)
+_MOST_LAGS = 6
 _ROWS_TO_CHOOSE_ON = 5000
 _MOST_CROSSED_VARIABLES = 150
+# A persistence of 1 has no stationary distribution, and simulated runs would start far from the baseline.
+_MOST_PERSISTENT = 0.999
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,16 +74,8 @@ def choose_recipe(series: Array) -> Recipe:
     )
     rows, p = series.shape
     lags = _most_lags(series)
-    none, own = np.zeros(p, dtype=int), _own_orders(series, lags)
-    centred = series - np.nanmean(series, axis=0)
-    lag_one = np.nansum(centred[1:] * centred[:-1], axis=0) / np.maximum(np.nansum(centred**2, axis=0), 1e-12)
-    # Only positive dependence causes false alarms, so a short baseline's hint of the other kind is let go.
-    own[(rows < 50) & (lag_one > -0.6) & (lag_one < 0)] = 0
-    candidates = [Recipe(none)]
-    if own.any():
-        candidates.append(Recipe(own))
-    if lags and not own.all() and lag_one.sum() > 0:
-        candidates.append(Recipe(np.maximum(own, 1)))
+    own = np.count_nonzero(reflections(series - np.nanmean(series, axis=0))[:lags], axis=0)
+    candidates = [Recipe(0 * own), *([Recipe(own)] if own.any() else [])]
     if 1 < p <= _MOST_CROSSED_VARIABLES and np.isfinite(series).all(axis=1).sum() > max(100, 3 * p):
         candidates += [Recipe(own, crossed, ridge) for crossed in (1, 2) for ridge in (1, 0.1, 0.01)]
     scored = [_held_out_losses(series, recipe) for recipe in candidates]
@@ -93,7 +86,8 @@ def choose_recipe(series: Array) -> Recipe:
         for recipe, losses in scored
     ]
     best = min((losses for _, losses in scored), key=np.sum)
-    # Ignoring real dependence floods a user with alarms, so independence gets no benefit of the doubt.
+    # Windows without the real dependence would mislead training, so independence gets no benefit of the
+    # doubt.
     return next(
         recipe
         for recipe, losses in scored
@@ -113,14 +107,11 @@ def held_out_residuals(series: Array, recipe: Recipe) -> Array:
 
 def _most_lags(series: Array) -> int:
     """Fewer for a short baseline, and for a wide one, where the cost grows as (lags x variables)³."""
-    return min(MOST_LAGS, (len(series) + 12) // 24, max(600 // series.shape[1], 1))
+    return min(_MOST_LAGS, (len(series) + 12) // 24, max(600 // series.shape[1], 1))
 
 
 def _folds(series: Array) -> Iterator[tuple[slice, Array]]:
-    # Large covariances are dear to invert, and gain little from more folds.
-    folds = min(FOLDS if series.shape[1] <= 200 else 4, len(series))
-    edges = np.linspace(0, len(series), folds + 1).astype(int)
-    for block in map(slice, edges[:-1], edges[1:]):
+    for block in blocks(*series.shape):
         rest = series.copy()
         rest[block] = np.nan
         yield block, rest
@@ -153,84 +144,20 @@ def _fit(series: Array, recipe: Recipe) -> tuple[Array, Array, Array]:
     centre = np.nansum(series, axis=0) / np.maximum(seen.sum(axis=0), 1)
     centred, p = series - centre, series.shape[1]
     ar = np.zeros((recipe.order, p, p))
-    for j in np.flatnonzero(recipe.orders):
-        ar[: recipe.orders[j], j, j] = _own_coefficients(centred[:, j], int(recipe.orders[j]))
-    if recipe.orders.all() and recipe.order == 1 and p >= 4:
-        ar = _borrow_persistence(ar, int(seen.sum(axis=0).min()))
+    own = predictors(reflections(centred, recipe.orders))[0][-1]
+    ar[: len(own), np.arange(p), np.arange(p)] = own
     if recipe.crossed:
         ar = _with_cross_terms(centred, ar, recipe)
     errors = prediction_errors(centred, ar)
     seen = np.isfinite(errors)
-    errors = np.where(seen, errors, 0.0)
-    counts = np.maximum(seen.sum(axis=0) - 1 - recipe.orders, 1)
-    scatter = errors.T @ errors
+    counts, squares = np.maximum(seen.sum(axis=0) - 1 - recipe.orders, 1), np.nansum(errors**2, axis=0)
     # A variable may be constant outside one block; it has variance 1 over the whole baseline.
-    variances = np.where(np.diag(scatter) > 1e-20, np.diag(scatter) / counts, 1e-2)
-    if not (seen == seen[:, :1]).all():
-        shared = (errors**2).T @ seen
-        values, vectors = np.linalg.eigh(scatter / np.sqrt(shared * shared.T + 1e-300))
-        scatter = (vectors * np.abs(values)) @ vectors.T
-    scale = np.sqrt(variances / np.maximum(np.diag(scatter), 1e-20))
-    scatter *= np.outer(scale, scale)
-    np.fill_diagonal(scatter, variances)
-    return centre, ar, scatter
+    scale = np.sqrt(np.where(squares > 1e-20, squares / counts, 1e-2))
+    return centre, ar, pairwise_correlation(errors) * np.outer(scale, scale)
 
 
 def _shrink(scatter: Array, shrinkage: float) -> Array:
     return (1 - shrinkage) * scatter + shrinkage * np.diag(np.diag(scatter))
-
-
-def _lagged(values: Array, order: int) -> Array:
-    """Complete rows of (y[t], y[t-1], ..., y[t-order])."""
-    rows = sliding_window_view(values, order + 1)[:, ::-1]
-    return rows[np.isfinite(rows.sum(axis=1))]
-
-
-def _own_orders(series: Array, most: int) -> Array:
-    """Each variable's order by the Bayesian information criterion."""
-    orders = np.zeros(series.shape[1], dtype=int)
-    for j, values in enumerate(series.T):
-        for lags in range(most, 0, -1):
-            rows = _lagged(values - np.nanmean(values), lags)
-            if len(rows) >= 8 * lags:
-                triangle = np.asarray(np.linalg.qr(np.roll(rows, -1, axis=1), mode="r"))
-                left = np.cumsum(triangle[::-1, -1] ** 2)[::-1]
-                orders[j] = np.argmin(
-                    len(rows) * np.log(left + 1e-20) + np.log(len(rows)) * np.arange(lags + 1)
-                )
-                break
-    return orders
-
-
-def _own_coefficients(values: Array, order: int) -> Array:
-    """Least squares, with the persistence (the coefficients' sum) moved up to a cautious value.
-
-    Its estimate is biased low, and too low a value turns ordinary wander into alarms. Where the baseline
-    cannot rule out a random walk (Dickey-Fuller), the variable is taken as one.
-    """
-    rows = _lagged(values, order)
-    if len(rows) <= max(order + 2, 0.3 * np.isfinite(values).sum()):
-        return np.zeros(order)
-    target, lags = rows[:, 0], rows[:, 1:]
-    inverse = np.linalg.inv(lags.T @ lags + 1e-9 * np.eye(order))
-    coefficients = inverse @ (lags.T @ target)
-    persistence = coefficients.sum()
-    error = np.sqrt(np.sum((target - lags @ coefficients) ** 2) / (len(rows) - order - 1) * inverse.sum())
-    cautious = persistence + max(1 + 3 * persistence, 0) / len(rows) + 0.3 * error
-    if cautious > WANDERING or (1 - persistence < 2.9 * error and persistence > 0.87):
-        cautious = WANDERING
-    coefficients += inverse.sum(axis=1) / inverse.sum() * (cautious - persistence)
-    return _stable(coefficients[:, None, None])[:, 0, 0]
-
-
-def _borrow_persistence(ar: Array, rows: int) -> Array:
-    """Where the variables' persistences differ only by chance, raise the low ones to the usual."""
-    persistence = np.einsum("kjj->j", ar)
-    usual = np.median(persistence)
-    chance = 1.5 * (1 - min(usual**2, 0.75)) / max(rows, 1)
-    return ar + np.diag(
-        min(chance / (persistence.var() + 1e-12), 1) * np.maximum(min(usual, 0.9) - persistence, 0)
-    )
 
 
 def _with_cross_terms(centred: Array, own: Array, recipe: Recipe) -> Array:
@@ -250,6 +177,6 @@ def _with_cross_terms(centred: Array, own: Array, recipe: Recipe) -> Array:
 
 def _stable(ar: Array) -> Array:
     radius = spectral_radius(ar)
-    if radius < 1 - 1e-7:
+    if radius < _MOST_PERSISTENT:
         return ar
-    return ar * ((WANDERING / radius) ** np.arange(1, len(ar) + 1))[:, None, None]
+    return ar * ((_MOST_PERSISTENT / radius) ** np.arange(1, len(ar) + 1))[:, None, None]

@@ -9,20 +9,21 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.process.dependence import WANDERING, choose_recipe, fit_dynamics, held_out_residuals
+from assignable.process.dependence import choose_recipe, fit_dynamics, held_out_residuals
+from assignable.process.doubt import estimated_views
+from assignable.process.expectation.model import fit_expectation
+from assignable.process.gauges import NEVER, frozen_after, gauge_steps, missing_after
 from assignable.process.health import BaselineHealth
 from assignable.process.innovations import subgroup_means
 from assignable.process.linalg import power
 from assignable.process.model import Process
 from assignable.process.screening import (
-    dither,
     find_ties,
-    gauge_steps,
     robustly_standardised,
     surprising_rows,
     unstable_stretch,
+    wild_cells,
 )
-from assignable.process.tails import wild_rows
 
 FEWEST_ROWS = 8
 _MOST_STRETCHES = 4
@@ -31,35 +32,51 @@ _MOST_RESIDUAL_VALUES = 1_000_000
 
 
 def estimate(
-    values: Array, names: Sequence[str], keep: Iterable[int] = (), exclude: Iterable[int] = ()
+    values: Array,
+    names: Sequence[str],
+    keep: Iterable[int] = (),
+    exclude: Iterable[int] = (),
+    context: Sequence[str] = (),
+    stamps: Array | None = None,
 ) -> Process:
     """The in-control model of a baseline of shape (time, subgroup, variables).
 
     Outliers and unstable stretches are set aside and listed in `health`, except rows in `keep`.
-    Rows in `exclude` are never used. Both count from 1.
+    Rows in `exclude` are never used. Both count from 1. `context` names the columns that explain the others,
+    and `stamps` says when each row was.
     """
     kept, excluded = row_mask(keep, len(values), "keep"), row_mask(exclude, len(values), "exclude")
     if (kept & excluded).any():
         raise InputError(f"Row {np.argmax(kept & excluded) + 1} is both kept and excluded.")
+    place = {name: j for j, name in enumerate(names)}
+    readings = subgroup_means(values[~excluded])[0]
+    if len(names) > 1:
+        # A row with no value at all is a gap in the record, and tells nothing of any gauge.
+        readings = readings[np.isfinite(readings).any(axis=1)]
+    measured = [name for name in names if name not in context]
+    if not measured:
+        raise InputError("Every column is context, which leaves nothing to monitor.")
     values = np.where(excluded[:, None, None], np.nan, values)
-    filled = np.isfinite(values).any(axis=1)
-    enough = filled.sum(axis=0) >= FEWEST_ROWS
-    if not enough.any():
+    present = _with_enough_rows(values[..., [place[name] for name in measured]], measured)
+    expectation, values = fit_expectation(
+        values[..., [place[name] for name in (*present, *context)]], tuple(context), stamps
+    )
+    if lacking := set(present) - set(_with_enough_rows(values, present)):
         raise InputError(
-            f"A baseline needs at least {FEWEST_ROWS} rows (or subgroups) with values; "
-            f"this one has {filled.sum(axis=0).max()}."
+            f"{min(lacking)} has fewer than {FEWEST_ROWS} baseline rows in which its context has values too."
         )
-    present = [name for name, ok in zip(names, enough, strict=True) if ok]
-    ties = tuple(find_ties(values[..., enough].reshape(-1, len(present)), present))
-    active = [name for name in present if name not in {tie.name for tie in ties}]
+    ties = tuple(find_ties(values.reshape(-1, len(present)), present))
+    tied = [tie.name for tie in ties]
+    active = [name for name in present if name not in tied]
     if not active:
         raise InputError(f"Nothing varies in the baseline: {', '.join(present)} stays constant.")
-    values = values[..., [list(names).index(name) for name in active]]
+    values = values[..., [present.index(name) for name in active]]
     outliers, stretches = _screen(values, kept)
     values[outliers] = np.nan
     for start, stop, _ in stretches:
         values[start:stop][~kept[start:stop]] = np.nan
     process = _fit(values, tuple(active))
+    expectation = expectation.of_columns([present.index(name) for name in (*active, *tied)])
     health = replace(
         process.health,
         rows=len(values),
@@ -68,9 +85,40 @@ def estimate(
         excluded=tuple((np.flatnonzero(excluded) + 1).tolist()),
         constant=tuple(tie.name for tie in ties if tie.source is None),
         copies=tuple((tie.name, tie.source) for tie in ties if tie.source is not None),
-        empty=tuple(name for name in names if name not in present),
+        empty=tuple(name for name in measured if name not in present),
+        totals=tuple((*active, *tied)[j] for j in expectation.totals),
+        context=tuple(context),
+        cycles=tuple(
+            (
+                cycle.period,
+                tuple(
+                    name
+                    for name, swings in zip((*active, *tied), map(np.any, cycle.profile.T), strict=True)
+                    if swings
+                ),
+            )
+            for cycle in expectation.cycles
+        ),
     )
-    return replace(process, ties=ties, health=health)
+    readings = readings[:, [place[name] for name in (*active, *tied, *context)]]
+    return replace(
+        process,
+        ties=ties,
+        health=health,
+        expectation=expectation,
+        frozen_after=np.append(frozen_after(readings[:, : len(present)]), np.full(len(context), NEVER)),
+        missing_after=missing_after(readings),
+    )
+
+
+def _with_enough_rows(values: Array, names: list[str]) -> list[str]:
+    counts = np.isfinite(values).any(axis=1).sum(axis=0)
+    if counts.max() < FEWEST_ROWS:
+        raise InputError(
+            f"A baseline needs at least {FEWEST_ROWS} rows (or subgroups) with values; "
+            f"this one has {counts.max()}."
+        )
+    return [name for name, count in zip(names, counts, strict=True) if count >= FEWEST_ROWS]
 
 
 def row_mask(rows: Iterable[int], length: int, purpose: str) -> Array:
@@ -85,7 +133,7 @@ def row_mask(rows: Iterable[int], length: int, purpose: str) -> Array:
 def _screen(values: Array, kept: Array) -> tuple[Array, list[tuple[int, int, int]]]:
     """Outlying rows, and unstable stretches as (start, stop, variable)."""
     means = subgroup_means(values)[0]
-    series = dither(robustly_standardised(means))
+    series = robustly_standardised(means)
     whole, outliers = series.copy(), np.zeros(len(series), dtype=bool)
     stretches: list[tuple[int, int, int]] = []
 
@@ -103,20 +151,20 @@ def _screen(values: Array, kept: Array) -> tuple[Array, list[tuple[int, int, int
         series[:] = left
         return True
 
+    wild = np.asarray(wild_cells(series).any(axis=1))
+    if values.shape[1] > 1:
+        parts = robustly_standardised(values.reshape(-1, values.shape[2]))
+        wild |= wild_cells(parts).reshape(len(values), -1).any(axis=1)
+    # A run of wild rows is a stretch, and is better named as one.
     while len(stretches) < _MOST_STRETCHES and (stretch := unstable_stretch(series)):
         rows = np.arange(len(series))
         if not set_aside((rows >= stretch[0]) & (rows < stretch[1])):
             break
         stretches.append(stretch)
-    wild = wild_rows(series)
-    if values.shape[1] > 1:
-        parts = np.where(np.isnan(series)[:, None], np.nan, values).reshape(-1, values.shape[2])
-        wild |= wild_rows(dither(robustly_standardised(parts))).reshape(len(values), -1).any(axis=1)
+        wild[stretch[0] : stretch[1]] = False
     if set_aside(wild):
         outliers |= wild
-    series = (series - np.nanmean(series, axis=0)) / np.maximum(np.nanstd(series, axis=0), 1e-12)
-    wild = surprising_rows(series, fit_dynamics(series, choose_recipe(series)))
-    if set_aside(wild):
+    if set_aside(wild := surprising_rows(series)):
         outliers |= wild
     return outliers & ~kept, stretches
 
@@ -130,14 +178,12 @@ def _fit(values: Array, names: tuple[str, ...]) -> Process:
     series = (means - mean) / sigma * np.sqrt(np.minimum(counts / size, 1))
     recipe = choose_recipe(series)
     model = fit_dynamics(series, recipe)
-    own = fit_dynamics(series, replace(recipe, crossed=0)).ar if recipe.crossed else model.ar
     pool = _pool(series, held_out_residuals(series, recipe))
     parts = ((values - mean) / sigma).reshape(-1, p)
     correlation = _scatter(parts, recipe.shrinkage)
     rows = int(np.median(np.isfinite(means).sum(axis=0)))
     health = BaselineHealth(
         used=int(used.sum()),
-        wandering=tuple(name for j, name in enumerate(names) if own[:, j, j].sum() > WANDERING - 1e-4),
         dependence=str(recipe),
         estimator="sample standard deviation of the baseline's measurements",
         shrinkage=recipe.shrinkage * (p > 1),
@@ -151,15 +197,25 @@ def _fit(values: Array, names: tuple[str, ...]) -> Process:
         innovation=model.innovation,
         within=correlation,
         residuals=pool,
-        steps=gauge_steps(series),
-        filled=np.isfinite(means).sum(axis=0) / rows,
+        steps=gauge_steps(parts),
         subgroup=size,
         block=_block_length(pool),
         rows=rows,
         freedom=max(rows - 1 - recipe.order, 4),
         health=health,
     )
-    return process if size == 1 else _with_subgroups(process, (values - means[:, None]) / sigma, counts)
+    if size > 1:
+        process = _with_subgroups(process, (values - means[:, None]) / sigma, counts)
+    latest = np.flatnonzero(used)[-_most_rows(p) :]
+    inside = process.inside(values[None, latest[0] :])
+    pooled = (size**-0.5, process.freedom) if process.freedom > rows else None
+    views = estimated_views(series[latest[0] :], inside and (inside[0][0], inside[1][0]), pooled)
+    wandering = tuple(name for name, wanders in zip(names, views.wanders, strict=False) if wanders)
+    return replace(process, estimated=views, health=replace(health, wandering=wandering))
+
+
+def _most_rows(variables: int) -> int:
+    return min(_MOST_RESIDUAL_ROWS, max(_MOST_RESIDUAL_VALUES // variables, 4 * variables))
 
 
 def _scatter(centred: Array, shrinkage: float) -> Array:
@@ -213,7 +269,7 @@ def _aligned(subgroups: Array) -> bool:
 def _pool(series: Array, residuals: Array) -> Array:
     """The residuals to resample: the latest rows, with noise in place of blanks."""
     rows = np.flatnonzero(np.isfinite(residuals).all(axis=1))
-    rows = rows[-min(_MOST_RESIDUAL_ROWS, _MOST_RESIDUAL_VALUES // series.shape[1]) :]
+    rows = rows[-_most_rows(series.shape[1]) :]
     noise = np.random.default_rng(0).standard_normal((len(rows), series.shape[1]))
     return np.where(np.isnan(series[rows]), noise, residuals[rows])
 

@@ -22,7 +22,8 @@ class Tie:
 
 @dataclass(frozen=True)
 class BaselineHealth:
-    """Rows count from 1. `unstable` holds (first row, last row, variable)."""
+    """Rows count from 1. `unstable` holds (first row, last row, variable), and `cycles`
+    (period, variables)."""
 
     rows: int = 0
     used: int = 0
@@ -33,6 +34,9 @@ class BaselineHealth:
     copies: tuple[tuple[str, str], ...] = ()
     empty: tuple[str, ...] = ()
     wandering: tuple[str, ...] = ()
+    totals: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()
+    cycles: tuple[tuple[float, tuple[str, ...]], ...] = ()
     dependence: str = "independent rows"
     estimator: str = "given"
     shrinkage: float = 0.0
@@ -41,11 +45,6 @@ class BaselineHealth:
     @classmethod
     def from_dict(cls, facts: dict[str, Any]) -> BaselineHealth:
         return cls(**{name: _tuples(value) for name, value in facts.items()})
-
-    @property
-    def outlier_prone(self) -> bool:
-        """In a short baseline an outlier may as well be the first sight of a heavy tail."""
-        return bool(self.outliers) and self.used < SHORT_BASELINE
 
     def notes(self) -> list[str]:
         """The findings that a user should know of, one sentence each."""
@@ -66,11 +65,22 @@ class BaselineHealth:
             f"Baseline rows {first}-{last} are unstable ({name} sits at another level) and were set aside."
             for first, last, name in self.unstable
         ]
+        notes += [
+            f"{name} is a running total, so its increase in each row is watched." for name in self.totals
+        ]
+        if self.context:
+            notes.append(
+                f"Context, which explains the other columns and is not itself judged: {_some(self.context)}."
+            )
+        notes += [
+            f"A cycle of {period:,.5g} {self.unit} in the baseline is expected to go on in {_some(names)}."
+            for period, names in self.cycles
+        ]
         if self.wandering:
             notes.append(
-                f"No fixed level in the baseline: {', '.join(self.wandering)}. "
-                "A sudden change there is found; a slow drift is taken as normal. Where many variables "
-                "wander, so are shifts under about 1.5 standard deviations in the others."
+                f"No steady level in the baseline: {_some(self.wandering)}. "
+                "Slowly leaving the baseline's range is reported as wander; "
+                "if that is normal for a column, name it as context."
             )
         if 0 < self.used < SHORT_BASELINE:
             notes.append(
@@ -94,6 +104,10 @@ def list_rows(rows: Sequence[int], most: int = 20) -> str:
             runs.append([row, row])
     text = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs[:most])
     return text if len(runs) <= most else f"{text} and more ({len(rows)} in all)"
+
+
+def _some(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _tuples(value: Any) -> Any:

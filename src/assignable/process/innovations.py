@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.process.blanks import arrangements, filled
 from assignable.process.linalg import power, stationary_covariance
-
-_CACHED_VALUES = 8_000_000
 
 
 def subgroup_means(values: Array) -> tuple[Array, Array]:
@@ -45,8 +44,6 @@ class InnovationFilter:
 
     def __init__(self, ar: Array, covariance: Array) -> None:
         self.ar, self.covariance = ar, covariance
-        self._joint: Array | None = None
-        self._weights = lru_cache(max(_CACHED_VALUES // (covariance.size * (len(ar) + 1)), 8))(self._solve)
 
     def start(self, runs: int) -> Array:
         return np.full((runs, len(self.ar), len(self.covariance)), np.nan)
@@ -64,31 +61,44 @@ class InnovationFilter:
         return errors, series[:, series.shape[1] - order :].copy()
 
     def _around_blanks(self, recent: Array) -> Array:
-        seen = np.isfinite(recent)
-        groups: dict[bytes, list[int]] = {}
-        for index, mask in enumerate(seen):
-            groups.setdefault(mask.tobytes(), []).append(index)
-        errors, filled = np.empty((len(recent), len(self.covariance))), np.where(seen, recent, 0.0)
-        for key, members in groups.items():
-            errors[members] = filled[members] @ self._weights(key)
-        return errors
+        """For rows of (y[t], y[t-1], ...). The work grows with the number of blanks, not of variables."""
+        p = len(self.covariance)
+        now, past = recent[:, :p], recent[:, p:]
+        if not past.size:
+            return filled(now, self._precision)
+        gaps = np.isnan(past)
+        errors = now - filled(past, self._past_precision) @ self._forecast
+        white = filled(errors, self._precision) @ self._whitener
+        for columns, rows in arrangements(np.hstack([np.isnan(now), gaps])):
+            lags = columns[columns >= p] - p
+            if not len(lags):
+                continue
+            # What the blank lags leave unknown adds spread' spread to the white errors' covariance.
+            spread = power(self._past_precision[lags[:, None], lags], -0.5) @ self._white_forecast[lags]
+            unseen = np.linalg.qr(self._whitener[:, columns[columns < p]])[0]
+            spread -= spread @ unseen @ unseen.T
+            excess, axes = np.linalg.eigh(spread @ spread.T)
+            root = np.sqrt(1 + np.maximum(excess, 0))
+            white[rows] -= white[rows] @ spread.T @ (axes / (root * (1 + root))) @ axes.T @ spread
+        return white @ self.covariance @ self._whitener
 
-    def _solve(self, key: bytes) -> Array:
-        if self._joint is None:
-            self._joint = stationary_covariance(self.ar, self.covariance)
-        joint, p = self._joint, len(self.covariance)
-        seen = np.flatnonzero(np.frombuffer(key, dtype=bool))
-        now, past = seen[seen < p], seen[seen >= p]
-        weights = np.zeros((len(joint), p))
-        if not len(now):
-            return weights
-        usual = self.covariance[now][:, now]
-        weights[now] = np.linalg.solve(usual, self.covariance[now])
-        if len(self.ar):
-            across = joint[past][:, now]
-            forecast = np.linalg.solve(joint[past][:, past], across)
-            whiten = power(usual, -0.5)
-            excess = whiten @ (joint[now][:, now] - across.T @ forecast) @ whiten
-            weights[now] = whiten @ power(excess, -0.5) @ whiten @ self.covariance[now]
-            weights[past] = -forecast @ weights[now]
-        return weights
+    @cached_property
+    def _whitener(self) -> Array:
+        return power(self.covariance, -0.5)
+
+    @cached_property
+    def _precision(self) -> Array:
+        return self._whitener @ self._whitener
+
+    @cached_property
+    def _forecast(self) -> Array:
+        return np.vstack(list(self.ar.swapaxes(1, 2)))
+
+    @cached_property
+    def _white_forecast(self) -> Array:
+        return self._forecast @ self._whitener
+
+    @cached_property
+    def _past_precision(self) -> Array:
+        size = len(self._forecast)
+        return power(stationary_covariance(self.ar, self.covariance)[:size, :size], -1.0)

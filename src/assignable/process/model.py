@@ -13,13 +13,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from assignable.arrays import Array, load_arrays, save_arrays
+from assignable.constants import FEWEST_BLANKS, FINEST
 from assignable.errors import InputError
+from assignable.process.doubt import given_views
+from assignable.process.expectation.model import Expectation
+from assignable.process.gauges import NEVER
 from assignable.process.health import BaselineHealth, Tie
 from assignable.process.innovations import InnovationFilter, subgroup_means
 from assignable.process.linalg import power, stationary_covariance
+from assignable.process.migration import from_format_1
+from assignable.process.views import COMMON, Views
 
 _FARTHEST = 1e12
-_ARRAYS = ("mean", "covariance", "ar", "innovation", "within", "residuals", "parts", "steps", "filled")
+_ARRAYS = (
+    "mean",
+    "covariance",
+    "ar",
+    "innovation",
+    "within",
+    "residuals",
+    "parts",
+    "steps",
+    "frozen_after",
+    "missing_after",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +53,12 @@ class Process:
         residuals: shape (rows, p); whitened e from held-out blocks of the baseline. Empty means Gaussian.
         parts: shape (rows, subgroup, p); the baseline's whitened deviations from subgroup means.
         steps: each gauge's resolution, in units of sigma.
-        filled: each variable's number of values in the baseline, as a multiple of `rows`.
+        frozen_after, missing_after: for each of `columns`, the repeats or blanks that make a gauge's fault.
         block: how many consecutive residuals are resampled together, to keep what dependence they still have.
         rows, freedom: the sample sizes behind the mean and the covariance; 0 means known exactly.
         ties: columns that were constant or copied another. They are not among `names`.
+        expectation: what is taken out of measurements first. All else describes the adjusted values.
+        estimated: the views as the baseline showed them.
     """
 
     names: tuple[str, ...]
@@ -51,13 +70,16 @@ class Process:
     residuals: Array
     parts: Array = field(default_factory=lambda: np.zeros((0, 0, 0)))
     steps: Array = field(default_factory=lambda: np.zeros(1))
-    filled: Array = field(default_factory=lambda: np.ones(1))
+    frozen_after: Array = field(default_factory=lambda: np.array([NEVER]))
+    missing_after: Array = field(default_factory=lambda: np.array([FEWEST_BLANKS]))
     subgroup: int = 1
     block: int = 1
     rows: int = 0
     freedom: int = 0
     ties: tuple[Tie, ...] = ()
     health: BaselineHealth = field(default_factory=BaselineHealth)
+    expectation: Expectation = field(default_factory=Expectation)
+    estimated: Views | None = None
 
     @classmethod
     def given(
@@ -95,6 +117,34 @@ class Process:
         ar = phi * np.eye(p)[None] if phi else np.zeros((0, p, p))
         innovation = correlation * (1 - phi**2) / subgroup
         return cls(labels, centre, spread, ar, innovation, correlation, np.zeros((0, p)), subgroup=subgroup)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """All that is read from a table: the variables, the tied columns, then the context columns."""
+        return (*self.names, *(tie.name for tie in self.ties), *self.expectation.context_names)
+
+    @cached_property
+    def views(self) -> Views:
+        return self.estimated or given_views(
+            self.correlation, self.ar[0, 0, 0] if self.order else 0.0, self.subgroup
+        )
+
+    @cached_property
+    def usual(self) -> Array:
+        """For each of the views, in sigma: the standard deviation by which a move is large or small.
+
+        It is that of single measurements. A gauge's rounding is no part of it where noise moves the value
+        across the steps (Sheppard's correction). Where the value sticks, one step is never a large move.
+        """
+        views, p = self.views, len(self.names)
+        steps, usual = (
+            np.broadcast_to(self.steps, p)[views.variable],
+            views.scale / views.scale[views.variable],
+        )
+        sticks = views.forecasts[1][-1][views.variable] < steps / 3
+        unrounded = np.sqrt(np.maximum(usual**2 - steps**2 / 12, usual**2 / 2))
+        usual = np.maximum(np.where(sticks, np.maximum(usual, 0.55 * steps), unrounded), FINEST)
+        return np.where(views.variable == COMMON, 1.0, usual)
 
     @cached_property
     def sigma(self) -> Array:
@@ -145,6 +195,29 @@ class Process:
             errors = errors * np.sqrt(np.minimum(fewest / self.subgroup, 1))
         return errors, lags
 
+    def adjusted_windows(self, windows: Array) -> Array:
+        """Windows (n, time, subgroup, `columns`) as the variables' adjusted values, each window by itself."""
+        if self.expectation and len(windows):
+            windows = np.array([self.expectation.adjust(window).values for window in windows])
+        return windows[..., : len(self.names)]
+
+    def means(self, streams: Array) -> Array:
+        """Standardised subgroup means (runs, time, p). A short subgroup counts for as much as it can tell."""
+        means, counts = subgroup_means(self._bounded(streams))
+        return means if self.subgroup == 1 else means * np.sqrt(np.minimum(counts / self.subgroup, 1))
+
+    def inside(self, streams: Array) -> tuple[Array, Array] | None:
+        """Mean squares within subgroups (runs, time, p), usually 1, and their degrees of
+        freedom (runs, time)."""
+        found = self.deviations(streams)
+        if found is None:
+            return (
+                None if self.subgroup == 1 else (np.zeros_like(streams[:, :, 0]), np.zeros(streams.shape[:2]))
+            )
+        return np.sum(found[0] ** 2, axis=2) / self.within.diagonal() / np.maximum(found[1], 1)[
+            ..., None
+        ], found[1]
+
     def deviations(self, streams: Array) -> tuple[Array, Array] | None:
         """Standardised departures from subgroup means, and their degrees of freedom (runs, time).
 
@@ -169,11 +242,6 @@ class Process:
         return bool(np.count_nonzero(self.ar) > np.count_nonzero(np.einsum("kjj->kj", self.ar)))
 
     @property
-    def restlessness(self) -> float:
-        """0 until one variable in twenty has no fixed level, rising to 1 at one in eight."""
-        return min(max((len(self.health.wandering) / len(self.names) - 0.05) / 0.075, 0.0), 1.0)
-
-    @property
     def order(self) -> int:
         return len(self.ar)
 
@@ -196,7 +264,11 @@ class Process:
             "health": asdict(self.health),
         }
         text = np.frombuffer(json.dumps(facts).encode(), dtype=np.uint8)
-        save_arrays(path, {name: getattr(self, name) for name in _ARRAYS} | {"facts": text})
+        arrays = {name: getattr(self, name) for name in _ARRAYS} | {"facts": text}
+        arrays |= {f"expectation.{name}": value for name, value in self.expectation.to_arrays().items()}
+        if self.estimated:
+            arrays |= {f"views.{f.name}": getattr(self.estimated, f.name) for f in fields(Views)}
+        save_arrays(path, arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> Process:
@@ -205,4 +277,13 @@ class Process:
         facts["names"] = tuple(facts["names"])
         facts["ties"] = tuple(Tie(**tie) for tie in facts["ties"])
         facts["health"] = BaselineHealth.from_dict(facts["health"])
-        return cls(**arrays, **facts)
+        if "filled" in arrays:
+            return cls(**from_format_1(arrays, facts), **facts)
+        expectation, views = (
+            {key.removeprefix(part): arrays.pop(key) for key in list(arrays) if key.startswith(part)}
+            for part in ("expectation.", "views.")
+        )
+        estimated = Views(**views) if views else None
+        if estimated and len(estimated.weights) != len(facts["names"]):
+            raise ValueError("The views do not fit the process.")
+        return cls(**arrays, **facts, expectation=Expectation.from_arrays(expectation), estimated=estimated)

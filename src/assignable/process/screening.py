@@ -7,10 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.process.dependence import Dynamics
+from assignable.constants import WILD, WILD_GAP
+from assignable.process.autoregression import forecast_errors, reflections
+from assignable.process.blanks import filled, pairwise_correlation
+from assignable.process.gauges import gauge_steps
 from assignable.process.health import Tie
-from assignable.process.tails import wild_rows
+from assignable.process.tails import skewness
 
+FARTHEST = 1000
 _SHORTEST_STRETCH = 5
 
 
@@ -43,50 +47,52 @@ def find_ties(values: Array, names: Sequence[str]) -> list[Tie]:
 
 
 def robust_scale(values: Array) -> Array:
-    """Each column's standard deviation from its central values, or from all if those are equal."""
-    low, high = np.nanquantile(values, [0.16, 0.84], axis=0)
-    return np.where(high - low > 1e-12 * np.abs(high), (high - low) / 2, np.nanstd(values, axis=0))
+    """Each column's standard deviation from its central half, or from all values if those are equal."""
+    centre = np.nanmedian(values, axis=0)
+    scale = 1.4826 * np.nanmedian(np.abs(values - centre), axis=0)
+    return np.where(scale > 1e-12 * np.abs(centre), scale, np.nanstd(values, axis=0))
 
 
 def robustly_standardised(values: Array) -> Array:
-    """Centred, scaled and bounded so that no wild value can swamp the rest in arithmetic."""
-    scale = np.maximum(robust_scale(values), 1e-300)
-    return np.clip((values - np.nanmedian(values, axis=0)) / scale, -1000, 1000)
+    """Centred, scaled and bounded so that no wild value can swamp the rest in arithmetic.
 
-
-def gauge_steps(series: Array) -> Array:
-    """Each column's resolution: 0 unless one value recurs often, else the gap that makes most of the spread.
-
-    The smallest gap will not do: averaging in a historian leaves a few values between the gauge's levels.
+    Rounded values are blurred over their gauge's step, so that ties do not make all else look wild.
     """
-    steps = np.zeros(series.shape[1])
-    for j, column in enumerate(series.T):
-        levels, counts = np.unique(column[np.isfinite(column)], return_counts=True)
-        if len(levels) > 1 and counts.max() >= max(0.15 * counts.sum(), 3):
-            gaps, below = np.diff(levels), np.cumsum(counts)[:-1] / counts.sum()
-            order = np.argsort(gaps)
-            # A lone wild value must not pass for a level.
-            inner = np.minimum(below, 1 - below) * counts.sum() > max(0.02 * counts.sum(), 2)
-            spread = np.cumsum((gaps * below * (1 - below) * inner)[order])
-            steps[j] = gaps[order][np.searchsorted(spread, spread[-1] / 2)]
-    return steps
+    blur = np.random.default_rng(0).standard_normal(values.shape).clip(-2.5, 2.5)
+    values = values + 0.4 * gauge_steps(values) * blur
+    scale = np.maximum(robust_scale(values), 1e-300)
+    return np.clip((values - np.nanmedian(values, axis=0)) / scale, -FARTHEST, FARTHEST)
 
 
-def dither(series: Array) -> Array:
-    """Blur rounded values over their gauge step, so that ties do not make all else look wild."""
-    return series + 0.4 * gauge_steps(series) * np.random.default_rng(0).standard_normal(series.shape).clip(
-        -2.5, 2.5
-    )
+def wild_cells(series: Array) -> Array:
+    """The values of (time, columns) that stand far out, and clear of all others.
+
+    The more there are, the wider that gap must be: a few may be a logger's error code, but many are a level.
+    """
+    signed = (series - np.nanmedian(series, axis=0)) / np.maximum(robust_scale(series), 1e-300)
+    # The long side of a skewed column is judged on a logarithmic scale, up to where error codes lie.
+    bend = np.maximum(2 * skewness(np.clip(signed, -WILD, WILD)) * np.sign(signed), 1e-9)
+    size = np.maximum(np.log1p(bend * np.abs(signed)) / bend, np.abs(signed) / 20)
+    rows, ranked = np.maximum(np.isfinite(series).sum(axis=0), 1), -np.sort(-np.nan_to_num(size), axis=0)
+    share = np.arange(len(series) - 1)[:, None] / rows
+    apart = (ranked[:-1] > WILD * (1 + 10 / rows)) & (ranked[:-1] > WILD_GAP * (1 + 20 * share) * ranked[1:])
+    return size >= np.where(apart & (share < 1 / 3), ranked[:-1], np.inf).min(axis=0, initial=np.inf)
 
 
-def surprising_rows(series: Array, model: Dynamics) -> Array:
+def surprising_rows(series: Array) -> Array:
     """Rows that are outliers only given the rows before them or the other variables."""
-    errors = model.innovations(series, slice(0, None))
-    adjusted = np.where(np.isnan(series), np.nan, np.linalg.solve(model.innovation, errors.T).T)
-    rows = np.flatnonzero(wild_rows(adjusted))
+    series = series - np.nanmean(series, axis=0)
+    reflection = reflections(series)
+    errors = forecast_errors(series, reflection)
+    errors = errors[:, np.isfinite(errors).sum(axis=0) > 2]
+    errors /= np.maximum(np.nanstd(errors, axis=0), 1e-12)
+    p = errors.shape[1]
+    precision = np.linalg.inv(pairwise_correlation(errors) + (p / len(errors)) ** 2 * np.eye(p))
+    adjusted = np.where(np.isnan(errors), np.nan, filled(errors, precision) @ precision)
+    rows = np.flatnonzero(wild_cells(adjusted).any(axis=1))
     found = np.zeros(len(series), dtype=bool)
     # An outlier also spoils the forecasts of the next rows, which are not at fault.
-    found[rows[np.diff(rows, prepend=-np.inf) > len(model.ar)]] = True
+    found[rows[np.diff(rows, prepend=-np.inf) > len(reflection)]] = True
     return found
 
 

@@ -9,13 +9,12 @@ import numpy as np
 import assignable
 from assignable.arrays import Array
 from assignable.diagnoser.result import Result
-from assignable.incidents.wording import figure
+from assignable.faults.patterns import pattern_named
+from assignable.incidents.wording import VIEWS, figure
 from assignable.tables.names import counted, listed
 
 if TYPE_CHECKING:
     from assignable.incidents.incident import Finding, Incident
-
-_SIZE_MEANS = {"trend": " a row", "cycle": " either way", "systematic": " either way", "variance": " (new σ)"}
 
 
 def headline(result: Result) -> tuple[str, str]:
@@ -36,10 +35,12 @@ def names(incident: Incident, most: int = 4) -> str:
 
 def size(finding: Finding) -> str:
     """In the user's units, with a sign where the pattern has one."""
-    signed = finding.pattern not in ("cycle", "systematic", "variance")
-    sign = ("+" if finding.direction == "up" else "−") if signed else ""
-    period = f", every {finding.period:.3g} rows" if finding.pattern == "cycle" else ""
-    return f"{sign}{figure(finding.size_in_units)}{_SIZE_MEANS.get(finding.pattern, '')}{period}"
+    if finding.direction is None:
+        return "–"
+    means = pattern_named(finding.pattern).size_is
+    sign = "" if means.startswith("±") else "+" if finding.direction == "up" else "−"
+    period = f", every {finding.period:.3g} rows" if finding.period else ""
+    return f"{sign}{figure(finding.size_in_units)}{means.lstrip('±')}{period}{VIEWS.get(finding.view, '')}"
 
 
 def confidence(incident: Incident) -> str:
@@ -86,7 +87,11 @@ def settings(result: Result) -> list[tuple[str, str]]:
         ("Sigma estimator", model["sigma_estimator"]),
         ("T²", "from the baseline's covariance (shrunk under ten rows a variable); it has no limit here"),
         ("Subgroup size", str(model["subgroup"]) if model["subgroup"] > 1 else "1 (individual measurements)"),
-        ("Rules", "a score above the limit is an alarm; no run rules"),
+        (
+            "Rules",
+            "a score above the limit is an alarm, with no run rules; "
+            "one that chance could have given is weak, and not in the verdict",
+        ),
         ("Patterns looked for", ", ".join(model["patterns"])),
         ("Method", f"monitor: {model['monitor']}; classifier: {model['classifier']}"),
         ("Model", f"{model['fingerprint']}, Assignable {assignable.__version__}"),

@@ -11,7 +11,9 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.classifiers.encodings.recurrence import recurrence_plot
 from assignable.classifiers.encodings.series import T2
-from assignable.incidents.episodes import ROWS_AFTER
+from assignable.constants import ROWS_AFTER
+from assignable.faults.patterns import UNKNOWN, WANDER
+from assignable.incidents.incident import RELATION, SURPRISE, WEAK, gravest_first
 from assignable.process import subgroups
 from assignable.report.panel import Line, Panel, marked, thin
 
@@ -39,31 +41,39 @@ class Figures:
 
     def __init__(self, result: Result) -> None:
         self.result = result
-        self.process = result.model.process
+        self.process, self.table = result.model.process, result.adjusted
         self.first = result.first_row
         self.last = result.first_row + len(result.table) - 1
         self.unit = "Subgroup" if result.table.values.shape[1] > 1 else "Row"
 
-    def gravest(self, most: int) -> list[int]:
-        """The positions, in time order, of the incidents with the strongest evidence."""
-        return sorted(self._ranking[:most])
+    @cached_property
+    def _ranking(self) -> list[int]:
+        incidents = self.result.incidents
+        return [index for index in gravest_first(incidents) if incidents[index].severity != WEAK]
 
-    def with_lasting(self, incidents: list[int]) -> list[int]:
-        """An incident that still lasts is always shown, however weak."""
-        found = self.result.incidents
-        return sorted({*incidents, len(found) - 1}) if found and found[-1].end_row is None else incidents
+    def gravest(self, most: int) -> list[int]:
+        """The positions of the incidents that are more than weak, gravest first."""
+        return self._ranking[:most]
 
     def finding(self, incident: Incident, finding: Finding) -> Panel:
-        """A variable at fault, close up about the onset, with the pattern over the rows it was fitted to."""
-        first, last = self.close_up(incident)
-        # A change of spread hardly shows in a subgroup's mean.
-        panel = self._variable(finding.name, first, last, [incident], parts=finding.pattern == "variance")
-        rows = np.arange(max(finding.onset_row, first), self._fitted_until(incident) + 1)
+        """A variable at fault, close up about its onset, with the pattern that was fitted."""
+        first, last = self.close_up(incident, finding)
+        if finding.view == RELATION:
+            panel = self._relation(finding.name, first, last)
+        else:
+            # A change of spread hardly shows in a subgroup's mean.
+            panel = self._variable(finding.name, first, last, [incident], parts=finding.pattern == "variance")
+        rows = np.arange(max(finding.onset_row, first), min(finding.end_row or last, last) + 1)
         return replace(panel, onset=finding.onset_row, fits=_fits(finding, rows, panel))
 
-    def close_up(self, incident: Incident) -> tuple[int, int]:
-        first, last = incident.onset_row - CONTEXT, self._fitted_until(incident) + CONTEXT // 2
-        return max(self.first, first), min(self.last, last)
+    def close_up(self, incident: Incident, finding: Finding | None = None) -> tuple[int, int]:
+        """All of a fault that grows or has no shape; of any other, enough to see its shape."""
+        finding = finding or incident.variables[0]
+        end = finding.end_row or self.last
+        if finding.pattern not in ("trend", UNKNOWN, WANDER):
+            end = min(end, max(incident.alarm_row, finding.onset_row) + ROWS_AFTER)
+        first = max(self.first, finding.onset_row - max(CONTEXT, (end - finding.onset_row) // 4))
+        return first, min(self.last, max(end + CONTEXT // 2, first + CONTEXT))
 
     def overview(self, most: int) -> list[Panel]:
         """Over all rows: the variables that lead the gravest incidents, then those that strayed most."""
@@ -74,14 +84,14 @@ class Figures:
         chosen = list(dict.fromkeys(leading + furthest))[:most]
         return [
             self._variable(name, self.first, self.last, incidents)
-            for name in self.result.table.names
+            for name in self.table.names
             if name in chosen
         ]
 
     @cached_property
     def extremes(self) -> Array:
         """Each column's lowest and highest value after the baseline, shape (2, columns)."""
-        later = self.result.table.values[self.result.baseline_rows :]
+        later = self.table.values[self.result.baseline_rows :]
         return np.stack([np.fmin.reduce(later, axis=(0, 1)), np.fmax.reduce(later, axis=(0, 1))])
 
     def score(self) -> Panel:
@@ -94,7 +104,9 @@ class Figures:
     def windows(self, incidents: list[int]) -> list[Window]:
         """Quiet rows for comparison, then the rows about each incident's alarm, or else the latest."""
         found = self.result.incidents
-        starts = {f"Incident {index + 1}": found[index].alarm_row - WINDOW // 2 for index in incidents}
+        starts = {
+            f"Incident {index + 1}": found[index].alarm_row - WINDOW // 2 for index in sorted(incidents)
+        }
         stretches = [
             (
                 title,
@@ -103,7 +115,11 @@ class Figures:
             )
             for title, row in (starts or {"Latest": self.last}).items()
         ]
-        quiet_until = found[0].onset_row - 1 if found else stretches[0][1] - 1
+        quiet_until = (
+            min(found[index].onset_row for index in self._ranking) - 1
+            if self._ranking
+            else stretches[0][1] - 1
+        )
         if quiet_until - self.first >= WINDOW // 2:
             stretches.insert(0, ("In control", self.first, min(self.first + WINDOW - 1, quiet_until)))
         return [self._window(*stretch) for stretch in stretches if stretch[2] > stretch[1]]
@@ -119,24 +135,15 @@ class Figures:
         return 2 * len(self.process.names) + 10
 
     @cached_property
-    def _ranking(self) -> list[int]:
-        """Half of T²'s excess is a log likelihood ratio, as the score is, but has no ceiling: a spike counts
-        in full."""
-        evidence = np.fmax(self.result.score, (self._t2 - len(self.process.names)) / 2)
-        spans = (self._slice(one.alarm_row, one.end_row or self.last) for one in self.result.incidents)
-        peaks = [np.fmax.reduce(evidence[span], initial=-np.inf) for span in spans]
-        return np.argsort(np.negative(peaks), kind="stable").tolist()
-
-    @cached_property
     def _columns(self) -> list[int]:
-        positions = {name: j for j, name in enumerate(self.result.table.names)}
+        positions = {name: j for j, name in enumerate(self.table.names)}
         return [positions[name] for name in self.process.names]
 
     @cached_property
     def _t2(self) -> Array:
-        """Rows are taken as independent: the model lets a wandering variable go anywhere, and its T² would
-        show nothing of it. Worked out in pieces, so that a large table is not copied."""
-        process, values = self.process, self.result.table.values
+        """Of the levels, with rows taken as independent. Worked out in pieces, so that a large
+        table is not copied."""
+        process, values = self.process, self.table.values
         covariance = process.correlation * np.outer(self._spread_of_means, self._spread_of_means)
         independent = replace(process, ar=process.ar[:0], innovation=covariance)
         t2, step = np.empty(len(values)), max(_CHUNK_VALUES // values[0].size, 1)
@@ -167,7 +174,7 @@ class Figures:
         return replace(panel, knee=usual, caption="high values on a logarithmic scale")
 
     def _panel(self, title: str, first: int, last: int, rows: Array, values: Array, alarm: Array) -> Panel:
-        since, until = (self.result.table.time_at(row - self.first) for row in (first, last))
+        since, until = (self.table.time_at(row - self.first) for row in (first, last))
         axis = f"{self.unit} ({since} to {until})" if since and until else self.unit
         line, alarms = thin(rows, values), marked(rows, values, alarm)
         return Panel(title, (first, last), line, alarms, axis=axis, baseline=self.result.baseline_rows)
@@ -175,16 +182,26 @@ class Figures:
     def _band(self, name: str, parts: bool) -> tuple[float, float, float] | None:
         process = self.process
         if name not in process.names:
-            level = next(
-                tie.intercept if tie.source is None else None for tie in process.ties if tie.name == name
-            )
+            level = next((tie.intercept for tie in process.ties if tie.name == name and not tie.source), None)
             return None if level is None else (level, level, level)
         j = process.names.index(name)
         reach = 3 * process.sigma[j] * (1 if parts else self._spread_of_means[j])
         return process.mean[j] - reach, process.mean[j], process.mean[j] + reach
 
-    def _fitted_until(self, incident: Incident) -> int:
-        return min(incident.end_row or self.last, incident.alarm_row + ROWS_AFTER)
+    def _relation(self, name: str, first: int, last: int) -> Panel:
+        """A variable less what the others say it should be."""
+        process, stretch = self.process, self._slice(first, last)
+        j, views = process.names.index(name), process.views
+        series = views.relation[j]
+        unit = views.scale[series] * process.sigma[j]
+        values = (
+            views.levels(process.means(self.table.values[None, stretch][..., self._columns]))[0, series]
+            * unit
+        )
+        panel = self._panel(name, first, last, np.arange(first, last + 1), values, self.result.alarm[stretch])
+        return replace(
+            panel, band=(-3 * unit, 0.0, 3 * unit), caption="less what the other variables say it should be"
+        )
 
     def _variable(
         self, name: str, first: int, last: int, incidents: list[Incident], parts: bool = False
@@ -193,12 +210,13 @@ class Figures:
 
         A row is marked only if it is in alarm in one of these incidents, and the column is at fault there.
         """
-        table, stretch = self.result.table, self._slice(first, last)
+        table, stretch = self.table, self._slice(first, last)
         values = table.values[stretch, :, table.names.index(name)]
         at_fault = np.zeros(len(table), dtype=bool)
         for incident in incidents:
-            if any(finding.name == name for finding in incident.variables):
-                at_fault[self._slice(incident.alarm_row, incident.end_row or self.last)] = True
+            for finding in incident.variables:
+                if finding.name == name:
+                    at_fault[self._slice(finding.onset_row, finding.end_row or self.last)] = True
         rows: Array = np.arange(first, last + 1)
         size = values.shape[1]
         alarm = self.result.alarm[stretch] & at_fault[stretch]
@@ -208,12 +226,19 @@ class Figures:
         else:
             values, caption = subgroups.means(values[..., None])[:, 0], "subgroup means" if size > 1 else ""
         panel = self._panel(name, first, last, rows, values, alarm)
-        return replace(panel, band=self._band(name, parts), caption=caption)
+        adjusted = (
+            ""
+            if name in self.process.expectation.context_names
+            else self.process.expectation.taken_out(self.process.columns.index(name))
+        )
+        return replace(
+            panel, band=self._band(name, parts), caption=", ".join(filter(None, (caption, adjusted)))
+        )
 
 
 def _fits(finding: Finding, rows: Array, panel: Panel) -> tuple[Line, ...]:
     """A random pattern has no curve: it is drawn as its new usual range, or its second level."""
-    if panel.band is None or not len(rows):
+    if panel.band is None or not len(rows) or finding.view == SURPRISE:
         return ()
     mean, curve, size = panel.band[1], finding.curve(rows), finding.size_in_units
     if curve is not None and len(rows) > 1:

@@ -104,6 +104,10 @@ class Table:
         stamps = None if self.stamps is None else self.stamps[:steps]
         return replace(self, values=self.values[:steps], stamps=stamps)
 
+    def after(self, steps: int) -> Table:
+        stamps = None if self.stamps is None else self.stamps[steps:]
+        return replace(self, values=self.values[steps:], stamps=stamps) if steps else self
+
 
 def first_rows(table: Table, rows: int) -> Table:
     """The baseline that --baseline-rows names."""

@@ -9,8 +9,9 @@ import numpy as np
 from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
+from assignable.tables.context import read_with_context
 from assignable.tables.labelled import read_windows
-from assignable.tables.read import read_like, read_table
+from assignable.tables.read import read_like
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
 from assignable.workspace.folder import Workspace
 from assignable.workspace.intake import Intake
@@ -37,7 +38,7 @@ def read_baseline(workspace: Workspace) -> Table | None:
         )
     if (path := named_file(workspace, "data.baseline", data.baseline)) is None:
         return None
-    table = read_table(path, **data.layout)
+    table = read_with_context(path, data.context, **data.layout)[0]
     if (data.baseline_rows or 0) > len(table):
         raise InputError(
             f"params.yaml: data.baseline_rows is {data.baseline_rows:,}, "

@@ -160,7 +160,7 @@ def _verdict(batch: Batch, faulty: Array, fixed: bool) -> Batch:
 
 def _lasting_onset(incidents: list[Incident], rows: int, least: int) -> int | None:
     lasting = (found for found in incidents if found.end_row is None and rows - found.alarm_row >= least)
-    return next((found.onset_row for found in lasting), None)
+    return min((found.onset_row for found in lasting if found.severity != "weak"), default=None)
 
 
 def _near(incidents: list[Incident], rows: int) -> Array:
@@ -189,4 +189,8 @@ def joined(tables: list[Table]) -> Table:
         np.pad(table.values, [(0, 0), (0, width - table.values.shape[1]), (0, 0)], constant_values=np.nan)
         for table in tables
     ]
-    return replace(tables[0], values=np.concatenate(padded), stamps=None)
+    dates = [table.stamps for table in tables if table.stamps is not None and table.stamps.dtype.kind == "M"]
+    stamps = np.concatenate(dates) if len(dates) == len(tables) else None
+    return replace(
+        tables[0], values=np.concatenate(padded), stamps=stamps if len(tables) > 1 else tables[0].stamps
+    )

@@ -91,6 +91,8 @@ class Data(_DataOptions):
     def _one_source(self) -> Self:
         if self.given and self.baseline:
             raise ValueError("has both `baseline` and `given`; set one of them to null")
+        if self.given and self.context:
+            raise ValueError("has both `given` and `context`; context is learned from a baseline")
         return self
 
 

@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assignable import Diagnoser, Process
+from assignable import Diagnoser, Process, fit
+from assignable.constants import SHARES, WINDOWS
 from assignable.faults.scenario import Disturbance, Scenario, simulate
 from assignable.monitors.bank.monitor import Bank
-from assignable.monitors.run_length import run_lengths
+from assignable.monitors.run_length import first_alarms, run_lengths
 
 PROCESS = Process.given(np.zeros(5), 0.5 + 0.5 * np.eye(5))
 
@@ -17,11 +18,12 @@ def diagnoser():
 
 
 def test_the_first_score_by_hand():
-    # One variable, shifts of ±0.57, ±1.14 and ±2.28 with head start 3 / shift², and a value of 1.
-    shifts = 0.57 * np.array([1, 2, 4, -1, -2, -4])
-    sums = (3 / shifts**2 + 1) * np.exp(shifts - shifts**2 / 2)
-    scores, _ = Bank.build(Process.given(0, 1), ("trend",)).score(np.ones((1, 1, 1, 1)))
-    assert scores.item() == pytest.approx(np.log(1 + 0.2 * sums.sum()))
+    # After one value of 3, each window's sum is 3, and its variance w² (0.15 + 0.85 / w) / w.
+    windows = np.array(WINDOWS)
+    squares = 9 / (0.15 * windows + 0.85)
+    odds = SHARES["average"] * windows**0.3 / np.sum(windows**0.3) * np.exp(squares / 2) * (squares > 5)
+    scores, _ = Bank.build(Process.given(0, 1), ("trend",)).score(np.full((1, 1, 1, 1), 3.0))
+    assert scores.item() == pytest.approx(np.log1p(odds.sum()), rel=1e-4)
 
 
 @given(
@@ -62,7 +64,11 @@ def test_a_small_shift_in_many_variables_is_found():
     assert run_lengths(diagnoser.monitor, diagnoser.limit, scenario, 300, 100).mean < 15
 
 
-def test_a_bank_that_does_not_fit_its_process_is_refused(tmp_path):
-    Bank.build(PROCESS).save(tmp_path)
-    with pytest.raises(ValueError, match="do not fit"):
-        Bank.load(tmp_path, Process.given(0, 1))
+def test_the_reported_run_length_is_that_of_the_monitor_in_use():
+    rng = np.random.default_rng(0)
+    baseline = np.column_stack([rng.standard_normal((2000, 5)), rng.standard_normal(2000).cumsum()])
+    fitted = fit(baseline)
+    streams = rng.standard_normal((300, 700, 1, 6))
+    streams[..., 5] = baseline[:, 5].mean() + streams[..., 5].cumsum(axis=1)
+    found = first_alarms(fitted.monitor.score(streams)[0], fitted.limit)
+    assert found.mean == pytest.approx(fitted.calibration.measured, rel=0.35)

@@ -1,111 +1,178 @@
-"""The product's monitor: a bank of likelihood ratios over variable, pattern and size."""
+"""The product's monitor: a bank of tests on the level, relation and surprise of each variable."""
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from assignable.arrays import Array, State, load_arrays, save_arrays
+from assignable.arrays import Array, State
+from assignable.constants import CLIP, LEVEL_SHARE, MOST_IN_A_SUM, SPREAD_SPANS, WINDOWS
 from assignable.faults.patterns import chosen_patterns
-from assignable.monitors.bank import kernel as k
-from assignable.monitors.bank.constants import BankConstants, bank_constants
+from assignable.monitors.bank import kernels
+from assignable.monitors.bank.terms import Terms, Together
 from assignable.process.model import Process
+from assignable.process.views import WAVE_ANGLES
 
-_VALUES_PER_CHUNK = 65_536
-_NOTHING = np.zeros((0, 0, 0)), np.zeros((0, 0))
+VALUES_PER_CHUNK = 131_072
+
+
+class Reading(NamedTuple):
+    """The views (runs, q, time) of some rows; with subgroups, `Process.inside` too."""
+
+    levels: Array
+    surprises: Array
+    inside: tuple[Array, Array] | None = None
+
+
+class Odds(NamedTuple):
+    """The evidence of a fault in each series (runs, q, time), and in many variables together (runs, time)."""
+
+    each: Array
+    together: Array
+
+    @property
+    def score(self) -> Array:
+        return np.log1p(self.each.sum(axis=1) + self.together)
 
 
 @dataclass(frozen=True, eq=False)
 class Bank:
-    """Scores the log of a weighted sum of likelihood ratios, each for one kind of fault in one channel.
+    """Scores the log of a weighted sum of 1 / chance, over tests for each kind of fault in each series.
 
-    A channel is a variable's innovation adjusted for the other variables, or all variables moving together.
-    Each has terms for level, spread, waves and spikes; two more watch for a shift in any direction and for
-    the spread of all. Channels are scaled to the baseline's held-out residuals, so that one unruly variable
-    does not blunt the others.
+    Each test has its series' own usual spread and doubt, so an unruly variable does not blunt the others.
     """
 
     process: Process
-    constants: BankConstants
+    patterns: tuple[str, ...]
 
     @classmethod
     def build(cls, process: Process, patterns: tuple[str, ...] | None = None, seed: int = 0) -> Self:
-        return cls(process, bank_constants(process, chosen_patterns(patterns), tolerant=True))
+        return cls(process, chosen_patterns(patterns))
 
-    @classmethod
-    def for_calibration(cls, process: Process, patterns: tuple[str, ...] | None = None) -> Self:
-        """The bank without its allowance for a restless plant.
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms.of(self.process, self.patterns)
 
-        Simulation cannot show movement slower than the baseline, so a limit found with the allowance would
-        spend on the simulated noise the false alarms that the allowance is there to save.
-        """
-        return cls(process, bank_constants(process, chosen_patterns(patterns), tolerant=False))
+    def start(self, runs: int) -> State:
+        shape = runs, len(self.process.views)
+        return {
+            "lags": np.full((*shape, len(self.process.views.reflection)), np.nan),
+            "recovery": np.tile([0.0, 1.0, 0.0, 1.0, 0.0], (*shape, 1)),
+            "values": np.full((*shape, WINDOWS[-1]), np.nan),
+            "distance": np.zeros((*shape, 1)),
+            "spreads": np.ones((*shape, len(SPREAD_SPANS))),
+            "waves": np.zeros((*shape, 2 * len(WAVE_ANGLES))),
+        }
 
     def score(self, streams: Array, state: State | None = None) -> tuple[Array, State]:
         runs, length, size, p = streams.shape
-        count = self.constants.table.shape[1]
-        if state is None:
-            state = {
-                "sums": np.tile(self._head_start(), (runs, 1)),
-                "waves": np.zeros((runs, 2, *self.constants.wave_gain.shape)),
-                "smooth": np.zeros((runs, p + count)),
-                "peaks": np.zeros((runs, 2)),
-                "lags": np.full((runs, self.process.order, p), np.nan),
-            }
-        state = {name: value.copy() for name, value in state.items()}
-        scores = np.empty((runs, length))
-        step = max(_VALUES_PER_CHUNK // (runs * size * p), 64)
-        work = runs * length * count * 25
+        state = self.start(runs) if state is None else {name: value.copy() for name, value in state.items()}
+        scores, step = np.empty((runs, length)), max(VALUES_PER_CHUNK // (runs * size * p), 64)
         for start in range(0, length, step):
-            chunk = streams[:, start : start + step]
-            errors, state["lags"] = self.process.innovations(chunk, state["lags"])
-            flat = errors.reshape(-1, p)
-            channels = (flat @ self.constants.to_channels).reshape(runs, -1, count)
-            if np.isnan(chunk.sum()):
-                blank = np.asarray(np.isnan(chunk).all(axis=2))
-                channels[..., :p][blank] = k.BLANK
-                channels[blank.all(axis=2)] = k.BLANK
-            found = np.empty(channels.shape[:2])
-            k.likelihood_bank(
-                channels, (flat @ self.constants.to_white).reshape(errors.shape), *self._inside(chunk),
-                *self.constants[3:],
-                state["sums"], state["waves"], state["smooth"], state["peaks"], found, work=work,
-            )  # fmt: skip
-            scores[:, start : start + step] = found
+            rows = slice(start, start + step)
+            scores[:, rows] = self.weigh(self.read(streams[:, rows], state), state).score
         return scores, state
 
-    def _head_start(self) -> Array:
-        """Sums at their usual in-control size, so that a fault in the first rows is found as soon as any."""
-        shifts = self.constants.table[k.STEP, :, None] * [1, 2, 4, 1, 2, 4]
-        return np.append(np.column_stack([3 / shifts**2, np.ones(len(shifts))]), 1.0)
+    def read(self, streams: Array, state: State) -> Reading:
+        """The views of the next rows. Like `weigh`, it advances `state` in place."""
+        views = self.process.views
+        surprises = levels = views.levels(self.process.means(streams))
+        if len(views.reflection):
+            surprises = np.empty_like(levels)
+            kernels.forecast_errors(levels, *views.forecasts, state["lags"], surprises, work=2 * levels.size)
+        return Reading(levels, surprises, self.process.inside(streams))
 
-    def _inside(self, chunk: Array) -> tuple[Array, Array]:
-        """Each channel's sum of squares within each subgroup, and its degrees of freedom."""
-        inside = self.process.deviations(chunk)
-        if inside is None:
-            return _NOTHING
-        return np.minimum((inside[0] @ self.constants.to_inside) ** 2, 12.0).sum(axis=2), inside[1]
+    def weigh(
+        self, reading: Reading, state: State, leverage: Array | None = None, forget: Array | None = None
+    ) -> Odds:
+        """`leverage` (runs, time) adds doubt about the means. `forget` (runs, q, time)
+        drops earlier evidence."""
+        (levels, surprises, inside), views, terms = reading, self.process.views, self.terms
+        work, (runs, _, length) = levels.size, levels.shape
+        over = np.zeros(levels.shape, dtype=bool) if forget is None else forget.copy()
+        surprises = surprises * terms.visible
+        clipped = np.clip(surprises, -views.surprise_clip[:, None], views.surprise_clip[:, None])
+        squares = self._squares(clipped, inside)
+        sure = levels
+        if leverage is None:
+            leverage = np.zeros((runs, length))
+        else:
+            # An error in what context explains lasts, so a mean of many squares sees it as many times over.
+            squares = 1 + (squares - 1) / (1 + 2 * SPREAD_SPANS[-1] * leverage[:, None])
+            surprises, sure = (each / np.sqrt(1 + leverage[:, None]) for each in (surprises, levels))
+        odds, statistic = np.zeros(levels.shape), np.empty(levels.shape)
+        kernels.recoveries(levels, views.clip, views.stretch, state["recovery"], over, work=2 * work)
+        kernels.distances(
+            sure, over, terms.distance_unit, terms.distance_weights, state["distance"], odds, work=work
+        )
+        kernels.moving_means(
+            levels, over, leverage, terms.means, state["values"], odds, statistic, work=6 * work
+        )
+        together = _together(terms.together, statistic)
+        kernels.moving_spreads(
+            squares,
+            over,
+            terms.spreads,
+            state["spreads"],
+            odds,
+            work=2 * work,
+        )
+        kernels.waves(
+            clipped,
+            over,
+            terms.wave_gains,
+            terms.wave_freedom,
+            terms.wave_weights,
+            state["waves"],
+            odds,
+            work=8 * work,
+        )
+        kernels.spikes(surprises, views.tail, views.tail_scale, terms.spike_weights, odds, work=work)
+        if len(related := np.flatnonzero(views.relation >= len(views.weights))) and np.isnan(levels.sum()):
+            # Where blanks hide a relation, its share goes to the level.
+            odds[:, related] /= np.where(
+                np.isnan(levels[:, views.relation[related]]) & ~np.isnan(levels[:, related]), LEVEL_SHARE, 1
+            )
+        return Odds(odds, together)
+
+    def spike_odds(self, series: int, surprise: float) -> float:
+        views, odds, one = self.process.views, np.zeros((1, 1, 1)), [series]
+        kernels.spikes(
+            np.full((1, 1, 1), surprise),
+            views.tail[:, one].copy(),
+            views.tail_scale[:, one].copy(),
+            self.terms.spike_weights[one],
+            odds,
+            work=1,
+        )
+        return float(odds.item())
+
+    def _squares(self, surprises: Array, inside: tuple[Array, Array] | None) -> Array:
+        squares = surprises * surprises
+        squares += (1 - self.terms.visible**2) * self.process.views.square[:, None]
+        if inside is not None:
+            within, freedom = inside[0].swapaxes(1, 2), inside[1][:, None]
+            p = within.shape[1]
+            squares[:, :p] = (squares[:, :p] + np.minimum(within, CLIP**2) * freedom) / (1 + freedom)
+        squares /= self.process.views.square[:, None]
+        return squares
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder / "bank.npz", self.constants._asdict())
+        """All else follows from the process."""
+        (folder / "bank.json").write_text(json.dumps(self.patterns), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path, process: Process) -> Self:
-        constants, p = BankConstants(**load_arrays(folder / "bank.npz")), len(process.names)
-        count = p + (p > 1)
-        shapes = (
-            (p, count),
-            (p, p),
-            (p, count),
-            (k.TABLE_ROWS, count),
-            (k.TABLE_ROWS, p),
-            (count, k.WAVES),
-            (k.WEIGHTS,),
-        )
-        # The compiled loop does not check its bounds.
-        if tuple(array.shape for array in constants) != shapes:
-            raise ValueError("The bank's arrays do not fit the process.")
-        return cls(process, constants)
+        return cls.build(process, json.loads((folder / "bank.json").read_text(encoding="utf-8")))
+
+
+def _together(term: Together, statistic: Array) -> Array:
+    if not term.weight:
+        return np.zeros(statistic[:, 0].shape)
+    mean = np.maximum(term.mix @ np.minimum(statistic, MOST_IN_A_SUM, out=statistic), 1.0)
+    return term.weight * np.expm1(np.minimum(term.freedom / 2 * (mean - 1 - np.log(mean)), kernels.CEILING))

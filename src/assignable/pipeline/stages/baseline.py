@@ -13,6 +13,7 @@ from assignable.pipeline.splits import hold_out
 from assignable.process.estimation import estimate
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
+from assignable.tables.context import read_with_context
 from assignable.tables.read import read_like
 from assignable.tables.table import Layout, Table
 from assignable.workspace.folder import Workspace, file_digest, write_json
@@ -30,9 +31,9 @@ def run(workspace: Workspace) -> None:
     (workspace.build / "labelled").mkdir(parents=True, exist_ok=True)
     process.save(workspace.build / "process.npz")
     write_json(workspace.build / "layout.json", baseline.layout.to_dict())
-    monitored = [baseline.names.index(name) for name in process.names]
+    monitored = [baseline.names.index(name) for name in process.columns]
     for name, data in labelled.items():
-        kept = Dataset.labelled(data.windows[..., monitored], data.labels)
+        kept = Dataset.labelled(process.adjusted_windows(data.windows[..., monitored]), data.labels)
         kept.save(workspace.build / "labelled" / f"{name}.npz")
 
 
@@ -50,10 +51,11 @@ def _process(workspace: Workspace, baseline: Table) -> Process:
         table = read_like(path, baseline.layout)
         values = np.where(used_rows(batch)[:, None, None], table.values, np.nan)
         # New rows need not follow on from the original baseline: a blank row keeps lags off the gap.
-        gap = [replace(table, values=np.full_like(values[:1], np.nan))] if tables == [baseline] else []
-        tables += [*gap, replace(table, values=values if tables else values[batch.used[0][0] - 1 :])]
-    rows = (data.keep, data.exclude) if intake.original else ()
-    return estimate(joined(tables).values, baseline.names, *rows)
+        gap = [replace(table, values=np.nan * values).head(1)] if tables == [baseline] else []
+        tables += [*gap, replace(table, values=values).after(0 if tables else batch.used[0][0] - 1)]
+    keep, exclude = (data.keep, data.exclude) if intake.original else ((), ())
+    whole, context = read_with_context(joined(tables), data.context)
+    return estimate(whole.values, whole.names, keep, exclude, context, whole.stamps)
 
 
 def _normal_rows(own: Dataset, names: tuple[str, ...]) -> Table:

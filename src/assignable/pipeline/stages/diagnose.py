@@ -29,7 +29,7 @@ def run(workspace: Workspace) -> None:
         result = champion.diagnose(*measurements)
         result.to_html(folder / "report.html")
         write_json(folder / "incidents.json", result.to_dict())
-        incidents = [describe_incident(incident) for incident in result.incidents]
+        incidents = [describe_incident(incident) for incident in result.leading]
         words = {
             "verdict": f"{result.table.source}: {result.verdict}",
             "incidents": incidents,

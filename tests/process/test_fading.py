@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assignable.monitors.fading import fading_sums
+from assignable.process.fading import fading_sums
 
 
 @given(

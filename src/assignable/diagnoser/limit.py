@@ -1,0 +1,41 @@
+"""The alarm limit of a monitor for a user's process."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.constants import HYSTERESIS, PATIENCE
+from assignable.faults.scenario import Scenario
+from assignable.monitors.bank.monitor import Bank
+from assignable.monitors.base import Monitor
+from assignable.monitors.calibration import Calibration, calibrate
+from assignable.process.model import Process
+
+
+def find_limit(monitor: Monitor, process: Process, arl0: float, seed: int) -> Calibration:
+    return calibrate(
+        monitor,
+        Scenario(process, uncertain=True),
+        int(arl0) if arl0 == int(arl0) else float(arl0),
+        runs=int(np.clip(5000 / (len(process.names) * process.subgroup), 60, 1200)),
+        span=2.0,
+        seed=seed,
+        margin=_margin(process),
+        count_incidents=partial(count_incidents, hysteresis=HYSTERESIS if isinstance(monitor, Bank) else 0.0),
+    )
+
+
+def count_incidents(scores: Array, limit: float, hysteresis: float) -> int:
+    """In scores (runs, time). An alarm begins a new incident if the score has been quiet since the last."""
+    gap = PATIENCE // 4
+    run, row = np.nonzero(scores > limit - hysteresis)
+    spells = np.cumsum(np.diff(run * (scores.shape[1] + PATIENCE) + row, prepend=-np.inf) > gap)
+    return len(np.unique(spells[scores[run, row] > limit]))
+
+
+def _margin(process: Process) -> float:
+    """Aim above the asked ARL0 by what simulation cannot know: chiefly tails beyond the baseline's own."""
+    return 1.04 + (min(60 / process.rows, 0.9) if process.rows else 0)
