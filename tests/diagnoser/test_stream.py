@@ -119,3 +119,21 @@ def test_a_long_incident_keeps_its_alarm_and_onset_when_taken_over(fitted, diagn
     (before,) = live.update(data[:450]).leading
     after = diagnoser.take_over(live.state()).update(data[450:]).leading[0]
     assert (after.alarm_row, after.onset_row, after.end_row) == (before.alarm_row, 41, None)
+
+
+def test_a_spike_in_a_constant_that_has_moved_stays_plain_json(rows):
+    diagnoser = assignable.fit(rows(length=200, seed=5).assign(set=5.0), arl0=1000)
+    data = rows().assign(set=6.0)
+    data.loc[60, "set"] = 9.0
+    live = diagnoser.stream()
+    answer = json.loads(json.dumps([live.update(data).to_dict(), live.state()], allow_nan=False))[0]
+    assert [(each["pattern"], each["onset_row"]) for each in answer["incidents"]] == [
+        ("shift", 1),
+        ("spike", 61),
+    ]
+
+
+@pytest.mark.filterwarnings("error")
+def test_at_the_lowest_arl0_false_alarms_still_end(rows):
+    result = assignable.fit(rows(length=500, seed=5)[["a"]], arl0=10).diagnose(rows(length=3000))
+    assert 20 < len(result.incidents) <= 300

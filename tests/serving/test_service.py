@@ -60,7 +60,7 @@ def test_a_stream_in_pieces_gives_the_batch_result(server, champion, wear, piece
 
 def test_a_state_is_validated_beyond_its_checksum(client):
     state, origin = unpack(client.post("/monitor", json={"rows": [ROW]}).json()["state"])
-    for change in ({"rows": -1}, {"monitor": {}}, {"values": 3}):
+    for change in ({"rows": -1}, {"state": {}}, {"values": 3}):
         response = client.post("/monitor", json={"rows": [ROW], "state": pack(state | change, origin)})
         assert (response.status_code, "state" in response.json()["error"]) == (400, True)
 

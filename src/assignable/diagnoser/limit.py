@@ -31,7 +31,7 @@ def find_limit(monitor: Monitor, process: Process, arl0: float, seed: int) -> Ca
 def count_incidents(scores: Array, limit: float, hysteresis: float) -> int:
     """In scores (runs, time). An alarm begins a new incident if the score has been quiet since the last."""
     gap = PATIENCE // 4
-    run, row = np.nonzero(scores > limit - hysteresis)
+    run, row = np.nonzero(scores > (max(limit - hysteresis, 0) if hysteresis else limit))
     spells = np.cumsum(np.diff(run * (scores.shape[1] + PATIENCE) + row, prepend=-np.inf) > gap)
     return len(np.unique(spells[scores[run, row] > limit]))
 

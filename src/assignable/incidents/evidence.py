@@ -56,7 +56,7 @@ class Watch:
 
     @cached_property
     def limit_odds(self) -> float:
-        return float(np.expm1(min(self.limit, CEILING))) if self.monitor is self.bank else self.arl0
+        return max(float(np.expm1(min(self.limit, CEILING))), 1.0) if self.monitor is self.bank else self.arl0
 
     def start(self) -> dict[str, State]:
         process = self.process

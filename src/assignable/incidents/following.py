@@ -15,6 +15,7 @@ from assignable.incidents.follower import Follower
 from assignable.incidents.memory import Memory
 from assignable.incidents.piece import Piece
 from assignable.incidents.tracks import Episode, Track
+from assignable.monitors.bank.kernels import CEILING
 
 
 def follow(follower: Follower, memory: Memory, evidence: Evidence) -> list[Episode]:
@@ -33,7 +34,7 @@ class _Pass:
         memory, evidence, watch = self.memory, self.evidence, self.follower.watch
         length, start = len(evidence.scores), 0
         alarm = evidence.scores > watch.limit
-        quiet = evidence.scores < watch.limit - HYSTERESIS if watch.monitor is watch.bank else ~alarm
+        quiet = evidence.scores <= max(watch.limit - HYSTERESIS, 0) if watch.monitor is watch.bank else ~alarm
         # A gauge is sound again before its row is judged, and at fault only after.
         for change in [*sorted(evidence.changes, key=lambda each: (each.row, bool(each.condition))), None]:
             stop = length if change is None else change.row - self.piece.first + bool(change.condition)
@@ -123,7 +124,7 @@ class _Pass:
     def _odds_of_spike(self, j: int, size: float) -> float:
         watch = self.follower.watch
         if j >= len(watch.process.names):
-            return math.inf
+            return math.exp(CEILING)
         deviation = math.sqrt(min(self.follower.step_variance[0, j], 1.0))
         return watch.bank.spike_odds(j, size / deviation)
 

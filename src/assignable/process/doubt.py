@@ -238,7 +238,7 @@ def _surprises(
         "surprise_clip": clip,
         "square": square,
         "square_freedom": 2 / np.array(variances),
-        "wave_power": _at_least(np.minimum(square, 1), np.array(waves), rows / (4 * c.WAVE_SPAN)),
+        "wave_power": _at_least(np.maximum(seen[0], 0.01), np.array(waves), rows / (4 * c.WAVE_SPAN)),
         "tail": np.minimum(
             tail, np.maximum(3 + known / c.ROWS_PER_TAIL_FREEDOM - 1.6 * np.log(variables), 3)
         ),

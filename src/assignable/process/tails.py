@@ -38,7 +38,10 @@ def fit_tails(values: Array) -> tuple[Array, Array]:
         heavy = (posterior.sum(axis=2).cumsum(axis=1) >= TAIL_CAUTION).argmax(axis=1)
         weights = posterior[np.arange(len(heavy)), heavy]
         freedom[side], scale[side] = _FREEDOM[heavy], weights @ _SCALES / weights.sum(axis=1)
-    scale = np.maximum(scale, _unit_scale(freedom))
+    # A fit to the bulk may miss the few values that matter. The third largest must not be many times too rare.
+    third = np.sort([values, -values], axis=1)[:, -min(3, len(values))]
+    least = third / beyond_chance(freedom, np.minimum(0.7 / np.maximum(rows, 1), 0.02))
+    scale = np.maximum(np.maximum(scale, least), _unit_scale(freedom))
     # Limits lie far beyond the baseline's values, where a heavy tail may well be heavier still.
     freedom = np.where(freedom <= 10, np.maximum(0.8 * freedom, _FREEDOM[0]), freedom)
     by_skew = np.maximum(1 / np.maximum([skew, -skew], 1e-9), _FREEDOM[0])
@@ -66,6 +69,12 @@ def skewness(values: Array) -> Array:
     chance, usual = np.maximum(SKEW_ERRORS * 0.44 / np.sqrt(rows), MILD_SKEW), np.median(found)
     shared = usual * (len(found) > 2) * (abs(usual) > chance) * (np.abs(found - usual) < 2 * chance)
     return np.where(np.abs(found) > np.maximum(chance, np.abs(shared)), found, shared)
+
+
+def beyond_chance(freedom: Array, chance: Array) -> Array:
+    """The value that Student's t exceeds with a small chance, from the form of its far tail."""
+    factor = np.maximum(0.7 / np.sqrt(freedom), 0.13)
+    return np.sqrt(freedom * np.expm1(2 * np.log(factor / chance) / freedom))
 
 
 def _unit_scale(freedom: Array) -> Array:

@@ -17,6 +17,7 @@ from assignable.faults.scenario import Seed
 from assignable.monitors.bank.monitor import VALUES_PER_CHUNK, Bank, Reading
 from assignable.process.autoregression import predictors
 from assignable.process.blanks import pairwise_correlation
+from assignable.process.tails import beyond_chance
 from assignable.process.views import Views
 
 
@@ -72,11 +73,8 @@ def _add_tails(surprises: Array, views: Views, rng: np.random.Generator) -> None
     chance = (views.surprise_clip < CLIP) / (2 * np.maximum(views.rows, 50))
     for side, sign in enumerate((1, -1)):
         series = np.repeat(np.arange(len(views)), rng.binomial(len(cells), chance))
-        freedom = views.tail[side, series]
-        # Far out, Student's t has the tail (1 + t² / freedom)^(-freedom / 2), times about this factor.
-        factor = np.maximum(0.7 / np.sqrt(freedom), 0.13)
-        log_odds = np.log(factor / chance[series]) + rng.exponential(size=len(series))
-        size = views.tail_scale[side, series] * np.sqrt(freedom * np.expm1(2 * log_odds / freedom))
+        rarer = chance[series] * np.exp(-rng.exponential(size=len(series)))
+        size = views.tail_scale[side, series] * beyond_chance(views.tail[side, series], rarer)
         cells[rng.integers(len(cells), size=len(series)), series] = sign * size
 
 
