@@ -38,7 +38,8 @@ def fit_tails(values: Array) -> tuple[Array, Array]:
         heavy = (posterior.sum(axis=2).cumsum(axis=1) >= TAIL_CAUTION).argmax(axis=1)
         weights = posterior[np.arange(len(heavy)), heavy]
         freedom[side], scale[side] = _FREEDOM[heavy], weights @ _SCALES / weights.sum(axis=1)
-    # A fit to the bulk may miss the few values that matter. The third largest must not be many times too rare.
+    # A fit to the bulk may miss the few values that matter. The third largest must not be many times too
+    # rare.
     third = np.sort([values, -values], axis=1)[:, -min(3, len(values))]
     least = third / beyond_chance(freedom, np.minimum(0.7 / np.maximum(rows, 1), 0.02))
     scale = np.maximum(np.maximum(scale, least), _unit_scale(freedom))
