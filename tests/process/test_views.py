@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 from assignable import Process
 from assignable.process import autoregression as ar
-from assignable.process.blanks import filled, run_lengths
+from assignable.process.blanks import filled, pairwise_correlation, run_lengths
 from assignable.process.estimation import estimate
 from assignable.process.gauges import frozen_after, gauge_steps, missing_after
 from assignable.process.tails import fit_tails
@@ -96,3 +96,9 @@ def test_views_that_do_not_agree_are_refused():
     views = Process.given([0, 0], np.eye(2)).views
     with pytest.raises(ValueError, match="do not agree"):
         replace(views, variance=views.variance[1:])
+
+
+def test_a_series_with_no_rows_beside_the_others_is_uncorrelated():
+    values = normal(20, 3).astype(np.float32)
+    values[:, 2] = np.nan
+    assert pairwise_correlation(values)[2] == pytest.approx([0, 0, 1])

@@ -31,7 +31,7 @@ def filled(values: Array, precision: Array) -> Array:
 def pairwise_correlation(centred: Array) -> Array:
     """Each pair's from the rows that have both, made positive semidefinite."""
     seen = np.isfinite(centred)
-    values = np.where(seen, centred, 0.0)
+    values = np.where(seen, centred, 0.0).astype(float)
     scatter = values.T @ values
     if not (seen == seen[:, :1]).all():
         shared = (values**2).T @ seen

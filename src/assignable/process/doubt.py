@@ -73,9 +73,11 @@ def estimated_views(
     series[:, related] = residuals[:, variable[related]] / frame["scale"][related]
     series[np.isnan(levels).all(axis=1)] = np.nan
     # Each block's residuals come from a fit of their own, so they do not follow on from the last block's.
+    # In a short baseline, blanking the seams would leave too few rows with their lags.
     used = np.flatnonzero(np.isfinite(levels).any(axis=1))
     seams = used[[block.start for block in blocks(len(used), p)[1:]]]
-    series[seams[:, None], related[ar.reflections(series[:, related]).any(axis=0)]] = np.nan
+    if len(used) >= 100:
+        series[seams[:, None], related[ar.reflections(series[:, related]).any(axis=0)]] = np.nan
     frame["weights"] /= unit[:, None]
     frame["scale"] *= np.where(variable == COMMON, 1, unit[variable])
     rows = np.maximum(np.isfinite(series).sum(axis=0), 2).astype(float)
@@ -225,6 +227,7 @@ def _surprises(
             1 + np.median(freedom),
         )
     square = np.maximum(np.nansum(squares, axis=0) / np.maximum(np.isfinite(squares).sum(axis=0), 1), 0.01)
+    square[np.isfinite(squares).sum(axis=0) < 3] = 1.0
     seen = ar.sample_autocovariances(squares / square - 1, _LAGS)
     modelled = np.maximum(seen[0], 2 / parts)
     variances = [
