@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,15 +34,11 @@ class Windows(NamedTuple):
     inside: tuple[Array, Array] | None = None
 
     @classmethod
-    def of(cls, process: Process, windows: Array, skip: int = 0) -> Windows:
-        """From measurements (n, time, subgroup, p) whose first `skip` rows only serve as history."""
-        errors, windows = process.innovations(windows)[0][:, skip:], windows[:, skip:]
+    def of(cls, process: Process, windows: Array) -> Windows:
+        """From measurements (n, time, subgroup, p)."""
+        errors = process.innovations(windows)[0]
         seen = np.asarray(np.isfinite(windows).any(axis=2))
         return cls(errors, None if seen.all() else seen, process.deviations(windows))
-
-    def of_variables(self, keep: Array) -> Windows:
-        inside = self.inside and (self.inside[0][..., keep], self.inside[1])
-        return Windows(self.errors[..., keep], None if self.seen is None else self.seen[..., keep], inside)
 
 
 class Fit(NamedTuple):
@@ -107,7 +103,6 @@ class MatchedFilter:
     Attributes:
         filters: (order + 1, p, p); a disturbance d adds sum_k filters[k] d[t - k] to the innovations.
         alone: the variable of each of the first directions.
-        baseline_rows: if not 0, the mean is only known as well as that many rows tell.
     """
 
     prior: Prior
@@ -115,24 +110,12 @@ class MatchedFilter:
     covariance: Array
     within: Array
     alone: Array
-    baseline_rows: int = 0
 
     @classmethod
     def of(cls, process: Process, prior: Prior) -> MatchedFilter:
         p = len(process.names)
         filters = np.concatenate([np.eye(p)[None], -process.ar])
         return cls(prior, filters, process.innovation, process.within, np.arange(p))
-
-    def restricted(self, keep: Array, suspect: int | None = None) -> MatchedFilter:
-        """For the variables `keep` only, so that faults in the others do not count; all suspects, or one."""
-        p = len(keep)
-        alone = np.arange(p) if suspect is None else np.flatnonzero(keep == suspect)
-        other = 0.15 * (len(alone) > 1)
-        reach = np.append(np.full(len(alone), (1 - other) / len(alone)), other)
-        prior, grid = replace(self.prior, directions=np.eye(p)[:, alone], reach=reach), (keep[:, None], keep)
-        return MatchedFilter(
-            prior, self.filters[:, *grid], self.covariance[grid], self.within[grid], alone, self.baseline_rows
-        )
 
     @cached_property
     def shaped(self) -> tuple[str, ...]:
@@ -190,7 +173,6 @@ class MatchedFilter:
         found = self._cache.get(rows)
         if found is None:
             shapes = templates(self.shaped, rows, len(self.filters) - 1, tuple(self.prior.periods))
-            shapes = shapes.less_offset(self.baseline_rows)
             gram = np.einsum("kpc,lpc->ckl", self._signatures, self._signatures)
             norms, plain = (
                 gram.reshape(len(gram), -1) @ shapes.lagged.T,
@@ -208,7 +190,7 @@ class MatchedFilter:
 
     def weigh(self, windows: Windows, onsets: Array) -> Evidence:
         """`onsets` has the prior weight of each row of the windows as a fault's first."""
-        n, rows, p = windows.errors.shape
+        n, rows, _ = windows.errors.shape
         white = windows.errors @ self.whitener
         counted = np.ones((1, rows, len(self.gains)))
         if windows.seen is not None:
@@ -224,13 +206,6 @@ class MatchedFilter:
         log_onsets = np.full(_padded(rows), terms.NEVER)
         log_onsets[:rows] = np.log(onsets[::-1] + 1e-300)
         logs = self._weigh_random(windows, temper, white, adjusted, counted, log_onsets)
-        # With an uncertain mean, every ratio is against "normal, at some offset".
-        unexplained = np.zeros(n)
-        if self.baseline_rows:
-            weight = self.baseline_rows + _padded(rows)
-            offset = white.sum(axis=1) / weight
-            unexplained = (weight * (offset**2).sum(axis=1) - p * np.log(weight / (weight - rows))) / 2
-            white -= offset[:, None]
         table = np.full((n, len(self.gains) + 1, len(self.prior.patterns)), terms.NEVER)
         shapes, matches, ratios = self._weigh_shapes(
             white, None if windows.seen is None else counted, log_onsets, table
@@ -239,7 +214,6 @@ class MatchedFilter:
             logs,
             self._random[0],
             self._shaped_columns,
-            unexplained,
             self._log_prior,
             _MISFIT,
             table,

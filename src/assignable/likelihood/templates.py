@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -25,7 +25,6 @@ class Templates:
         duration: rows from the onset to the end of the window.
         log_weight: the log probability of the period and phase.
         lagged: (templates, lags²); sum over t of shape[t - k] * shape[t - l].
-        sums: (templates, lags); sum over t of shape[t - k].
     """
 
     shapes: Array
@@ -35,14 +34,6 @@ class Templates:
     phase: Array
     log_weight: Array
     lagged: Array
-    sums: Array
-
-    def less_offset(self, baseline_rows: int) -> Templates:
-        """Without the part of each shape that an error in the baseline's mean could explain."""
-        if not baseline_rows:
-            return self
-        shared = (self.sums[:, :, None] * self.sums[:, None]).reshape(self.lagged.shape)
-        return replace(self, lagged=self.lagged - shared / (baseline_rows + self.shapes.shape[1]))
 
 
 @lru_cache(32)
@@ -66,7 +57,6 @@ def templates(
             overlap = np.einsum("nt,nt->n", matrix[:, : rows - k], matrix[:, k - j : rows - j])
             lagged[:, k, j] = lagged[:, j, k] = overlap
     starts = np.cumsum([0, *map(len, tables)])
-    sums = np.column_stack([matrix[:, : rows - k].sum(axis=1) for k in range(order + 1)])
     flat = lagged.reshape(len(matrix), (order + 1) ** 2)
     return Templates(
         matrix.astype(np.float32),
@@ -76,7 +66,6 @@ def templates(
         phase,
         np.log(weight).astype(np.float32),
         flat,
-        sums,
     )
 
 

@@ -207,10 +207,8 @@ def weigh_random(
 
 
 @finite_kernel
-def add_up(
-    logs: Array, columns: Array, shaped: Array, offsets: Array, log_prior: Array, misfit: float, table: Array
-) -> None:
-    """Sum `logs` over the durations into `table`, less each window's offset; then apply the prior.
+def add_up(logs: Array, columns: Array, shaped: Array, log_prior: Array, misfit: float, table: Array) -> None:
+    """Sum `logs` over the durations into `table`; then apply the prior.
 
     A pattern of fixed shape may miss by the share `misfit` of the evidence, as real faults and a grid of
     periods do, and still be preferred to `unknown`, which is the last column.
@@ -223,7 +221,7 @@ def add_up(
                 for value in logs[window, c, kind]:
                     if value > top - 12:
                         total += math.exp(value - top)
-                table[window, c, columns[kind]] = math.log(total) + top - offsets[window]
+                table[window, c, columns[kind]] = math.log(total) + top
             for column in shaped:
                 listed = max(listed, table[window, c, column])
         unknown = table[window, :, -1].max()
