@@ -1,7 +1,6 @@
 """What is particular to single models."""
 
 import csv
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -9,14 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from assignable.classifiers.estimators import load_estimator, save_estimator
 from assignable.classifiers.grey_wolf import minimise
 from assignable.classifiers.mars import fit_splines
 from assignable.classifiers.perceptron import train_perceptron
-from assignable.classifiers.registry import load_classifier, make_classifier, predict, save_classifier
+from assignable.classifiers.registry import make_classifier, predict
 from assignable.classifiers.rocket import draw_kernels, kernel_features
 from assignable.classifiers.wishart import wishart_scores
-from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset, Family, draw_dataset
 
@@ -115,18 +112,3 @@ def test_early_stopping_ends_the_learning_curves():
     history = make_classifier("cnn1d", PROCESS, epochs=60, patience=2).fit(train, validation).history
     assert set(history) == {"loss", "accuracy", "val_loss", "val_accuracy"}
     assert len(history["loss"]) == np.argmin(history["val_loss"]) + 3 < 60
-
-
-def test_a_file_that_holds_more_than_a_model_is_refused(tmp_path):
-    save_estimator(Fraction(1, 2), tmp_path)
-    with pytest.raises(InputError, match="Fraction"):
-        load_estimator(tmp_path)
-
-
-def test_a_damaged_tree_is_refused(tmp_path):
-    train, validation, _ = data([Family("normal"), Family("shift", [2])])
-    classifier = make_classifier("random_forest", PROCESS, trees=2).fit(train, validation)
-    classifier.forest.estimators_[1].tree_.children_left[0] = 10**6
-    save_classifier(classifier, tmp_path)
-    with pytest.raises(InputError, match="damaged"):
-        load_classifier(tmp_path, PROCESS)

@@ -33,7 +33,7 @@ def test_a_loaded_model_is_the_same_model(fitted, model, rows):
 
 
 def test_a_newer_format_asks_for_an_upgrade(model):
-    rewritten(model, "manifest.json", lambda text: json.dumps(json.loads(text) | {"format_version": 3}))
+    rewritten(model, "manifest.json", lambda text: json.dumps(json.loads(text) | {"format_version": 99}))
     with pytest.raises(InputError, match="Upgrade"):
         assignable.load(model)
 
@@ -59,3 +59,11 @@ def test_what_is_no_model_is_explained(model, tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             assignable.load(path)
+
+
+@pytest.mark.parametrize("limit", [float("nan"), float("inf")])
+def test_a_model_that_could_never_alarm_is_refused(model, limit):
+    manifest = json.loads(zipfile.ZipFile(model).read("manifest.json"))
+    manifest["calibration"]["limit"] = limit
+    with pytest.raises(InputError, match="damaged"):
+        assignable.load(rewritten(model, "manifest.json", lambda _: json.dumps(manifest)))

@@ -1,8 +1,10 @@
 """Saved models and stream states of release 0.1.0."""
 
 import json
+import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -68,3 +70,12 @@ def test_it_gets_the_new_monitor_with_a_limit_of_its_own(tmp_path):
         # Release 0.1.0 took any level of a wandering variable as normal.
         far = table.assign(level=table["level"] + 15 * diagnoser.process.sigma[1])
         assert [(i.severity, i.end_row) for i in diagnoser.diagnose(far).leading] == [("major", None)]
+
+
+@pytest.mark.parametrize("name", ["tsf", "svc"])
+def test_a_stored_estimator_answers_as_it_did_without_its_library(name, examples, monkeypatch):
+    for library in ("sklearn", "sktime", "skops"):
+        monkeypatch.setitem(sys.modules, library, None)
+    windows = pd.read_csv(examples / "tool_wear.csv")[["ID1", "ID2"]].to_numpy()[2:].reshape(3, 16, 1, 2)
+    chances = json.loads((FOLDER / "chances.json").read_text())[name]
+    assert released(name).classifier.predict_proba(windows) == pytest.approx(np.array(chances), abs=1e-5)

@@ -8,11 +8,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from assignable.arrays import Array
-from assignable.classifiers.estimators import load_estimator, save_estimator
+from assignable.arrays import Array, load_arrays, save_arrays
 from assignable.classifiers.learner import Examples, Learner, flat
+from assignable.classifiers.migration import stored_estimator
 from assignable.classifiers.settings import Count, LearnerSettings
+from assignable.classifiers.trees import Trees
 from assignable.errors import InputError
+
+_FILE = "forest.npz"
 
 
 @dataclass(frozen=True)
@@ -27,28 +30,32 @@ class RandomForest(Learner):
     Settings: ClassVar[type] = ForestSettings
     libraries = ("sklearn.ensemble",)
 
-    def _estimator(self) -> Any:
+    def _fit(self, train: Examples, validation: Examples) -> None:
         from sklearn.ensemble import RandomForestClassifier
 
-        return RandomForestClassifier(self.settings.trees, random_state=self.seed)
+        forest = RandomForestClassifier(self.settings.trees, random_state=self.seed)
+        self._adopt(forest.fit(flat(train.inputs), train.targets))
+
+    def _adopt(self, forest: Any) -> None:
+        self.trees, self.intervals = Trees.of(forest.estimators_), np.zeros((0, 2), dtype=int)
 
     def _table(self, inputs: list[Array]) -> Array:
         return flat(inputs)
 
-    def _fit(self, train: Examples, validation: Examples) -> None:
-        self.forest = self._estimator().fit(self._table(train.inputs), train.targets)
-
     def _scores(self, inputs: list[Array]) -> Array:
         # Half a vote keeps a class that no tree chose possible.
-        return np.log(self.forest.predict_proba(self._table(inputs)) + 0.5 / self.settings.trees)
+        return np.log(self.trees.votes(self._table(inputs)) + 0.5 / self.settings.trees)
 
     def _save(self, folder: Path) -> None:
-        save_estimator(self.forest, folder)
+        save_arrays(folder / _FILE, vars(self.trees) | {"intervals": self.intervals})
 
     def _load(self, folder: Path) -> None:
-        self.forest = load_estimator(folder)
-        if not all(_is_sound(tree) for tree in self.forest.estimators_):
-            raise InputError("The saved forest is damaged: a tree points outside itself.")
+        if not (folder / _FILE).exists():
+            self._adopt(stored_estimator(folder))
+            return
+        arrays = load_arrays(folder / _FILE)
+        self.intervals = arrays.pop("intervals")
+        self.trees = Trees(**arrays)
 
 
 @dataclass(frozen=True)
@@ -63,30 +70,41 @@ class TimeSeriesForest(RandomForest):
     Settings = TimeSeriesForestSettings
     libraries = ("sktime.classification.interval_based",)
 
-    def _estimator(self) -> Any:
+    def _fit(self, train: Examples, validation: Examples) -> None:
         from sktime.classification.interval_based import TimeSeriesForestClassifier
 
-        return TimeSeriesForestClassifier(
-            min_interval=self.settings.min_interval, n_estimators=self.settings.trees, random_state=self.seed
-        )
-
-    def _table(self, inputs: list[Array]) -> Array:
-        series = flat([np.moveaxis(inputs[0], -1, 1)])
+        series = _end_to_end(train.inputs)
         if series.shape[1] < 2 or self.settings.min_interval < 2:
             raise InputError(
                 "A time series forest fits slopes: windows and min_interval need at least 2 rows."
             )
-        return series[:, None, :].astype(float)
+        forest = TimeSeriesForestClassifier(
+            min_interval=self.settings.min_interval, n_estimators=self.settings.trees, random_state=self.seed
+        )
+        self._adopt(forest.fit(series[:, None, :], train.targets))
+
+    def _adopt(self, forest: Any) -> None:
+        self.trees = Trees.of(forest.estimators_, columns_each=3 * len(forest.intervals_[0]))
+        self.intervals = np.concatenate(forest.intervals_)
+
+    def _table(self, inputs: list[Array]) -> Array:
+        return interval_features(_end_to_end(inputs), self.intervals)
 
 
-def _is_sound(estimator: Any) -> bool:
-    """scikit-learn follows a tree's indices unchecked, so a damaged file could crash or hang the process."""
-    tree = estimator.tree_
-    nodes = np.flatnonzero(tree.children_left != -1)
-    children = np.stack([tree.children_left[nodes], tree.children_right[nodes]])
-    features = tree.feature[nodes]
-    return bool(
-        0 < tree.node_count <= tree.capacity
-        and ((children > nodes) & (children < tree.node_count)).all()
-        and ((features >= 0) & (features < estimator.n_features_in_)).all()
-    )
+def _end_to_end(inputs: list[Array]) -> Array:
+    return flat([np.moveaxis(inputs[0], -1, 1)]).astype(float)
+
+
+def interval_features(series: Array, intervals: Array) -> Array:
+    """The mean, standard deviation and slope of series (n, time) over each [start, stop) in turn."""
+    start, stop = np.minimum(intervals, series.shape[1]).T
+    rows, middle = stop - start, (start + stop - 1) / 2
+
+    def average(values: Array) -> Array:
+        sums = np.pad(values.cumsum(axis=1), [(0, 0), (1, 0)])
+        return (sums[:, stop] - sums[:, start]) / rows
+
+    mean = average(series)
+    deviation = np.sqrt(np.maximum(average(series**2) - mean**2, 0))
+    slope = (average(series * np.arange(series.shape[1])) - mean * middle) * 12 / np.maximum(rows**2 - 1, 1)
+    return np.stack([mean, deviation, slope], axis=2).reshape(len(series), -1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -87,6 +88,10 @@ def _run_epochs(
                 running = step(batch)
             for name, value in running.items():
                 history.setdefault(prefix + name, []).append(float(value))
+        done = (
+            f"epoch {epoch + 1} of {settings.epochs}, validation accuracy {history['val_accuracy'][-1]:.1%}"
+        )
+        logging.getLogger("assignable.progress").info(done)
         if history["val_loss"][-1] < best_loss:
             best_loss, best_epoch, best_weights = history["val_loss"][-1], epoch, model.get_weights()
         elif settings.patience and epoch - best_epoch >= settings.patience:

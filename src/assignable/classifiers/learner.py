@@ -159,7 +159,16 @@ class Learner(ABC):
         learner.classes, learner.window = tuple(facts["classes"]), facts["window"]
         learner.history, learner.trained_on = facts["history"], facts["trained_on"]
         learner._scalers, learner._sharpness = facts["scalers"], facts["sharpness"]
-        learner._load(folder)
+        try:
+            learner._load(folder)
+            # Arrays that do not fit together should fail now, and not in the midst of an incident.
+            level = np.tile(process.mean, (1, facts["window"], process.subgroup, 1))
+            if not np.isfinite(learner.predict_proba(level)).all():
+                raise ValueError("It gives no probabilities.")
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise InputError("The saved classifier is damaged.") from error
         return learner
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from assignable.arrays import Array
 from assignable.classifiers.learner import Examples, Learner
 from assignable.environment import configure
+from assignable.errors import InputError
 
 _FILE = "network.onnx"
 
@@ -74,4 +75,11 @@ class Network(Learner):
         (folder / _FILE).write_bytes(self._graph)
 
     def _load(self, folder: Path) -> None:
-        self._open((folder / _FILE).read_bytes())
+        graph = (folder / _FILE).read_bytes()
+        # ONNX names another file only under this key, and ONNX Runtime would read that file.
+        if b"location" in graph:
+            raise InputError("The saved network refers to data outside the model, so it is not opened.")
+        try:
+            self._open(graph)
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+            raise ValueError("The network does not open.") from error

@@ -9,12 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.classifiers.estimators import load_estimator, save_estimator
 from assignable.classifiers.grey_wolf import minimise
 from assignable.classifiers.learner import Examples
 from assignable.classifiers.network import Network
 from assignable.classifiers.settings import Count, NetworkSettings, Positive
-from assignable.classifiers.svc import fit_machine, machine_scores
+from assignable.classifiers.svc import Machine
 
 # Where the wolves hunt: log2 of C, and of γ as a multiple of 1 / (features × their variance).
 _LOWER, _UPPER = (-2, -5), (8, 2)
@@ -69,11 +68,11 @@ class CnnGwoSvm(PooledCnn):
         features, held_out = self._run(train.inputs), self._run(validation.inputs)
         usual_gamma = 1 / (features.shape[1] * max(float(features.var()), 1e-12))
 
-        def machine(point: Array) -> Any:
-            return fit_machine(features, train.targets, 2 ** point[0], usual_gamma * 2 ** point[1])
+        def machine(point: Array) -> Machine:
+            return Machine.fit(features, train.targets, 2 ** point[0], usual_gamma * 2 ** point[1])
 
         def error(point: Array) -> float:
-            return float(np.mean(machine(point).predict(held_out) != validation.targets))
+            return float(np.mean(machine(point).scores(held_out).argmax(axis=1) != validation.targets))
 
         best, self.history["wolves_val_error"] = minimise(
             error, _LOWER, _UPPER, self.settings.wolves, self.settings.hunts, self.seed
@@ -81,12 +80,12 @@ class CnnGwoSvm(PooledCnn):
         self.machine = machine(best)
 
     def _scores(self, inputs: list[Array]) -> Array:
-        return machine_scores(self.machine, self._run(inputs))
+        return self.machine.scores(self._run(inputs))
 
     def _save(self, folder: Path) -> None:
         super()._save(folder)
-        save_estimator(self.machine, folder)
+        self.machine.save(folder)
 
     def _load(self, folder: Path) -> None:
         super()._load(folder)
-        self.machine = load_estimator(folder)
+        self.machine = Machine.load(folder)

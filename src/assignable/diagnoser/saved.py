@@ -10,6 +10,8 @@ import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import numpy as np
+
 from assignable.arrays import atomic_write
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.registry import load_classifier, save_classifier
@@ -23,7 +25,7 @@ from assignable.monitors.calibration import Calibration
 from assignable.process.model import Process
 from assignable.tables.table import Layout
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CHAMPION = Path("models") / "champion.assignable"
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 4 << 30
@@ -123,6 +125,9 @@ def _parts(folder: Path, manifest: dict, path: str | Path) -> Parts:
     process, trained = Process.load(folder / "process.npz"), folder / "classifier"
     kind, patterns = monitor_class(manifest["monitor"]), chosen_patterns(manifest["patterns"])
     calibration = Calibration(**manifest["calibration"])
+    numbers = calibration.limit, process.mean, process.covariance, process.ar, process.views.scale
+    if not all(np.isfinite(each).all() for each in numbers):
+        raise ValueError("With such numbers it would never alarm.")
     if manifest["format_version"] == 1 and manifest["monitor"] == "bank":
         # That bank is gone, and its limit means nothing to this one.
         monitor = kind.build(process, patterns, 0)
