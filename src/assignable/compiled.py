@@ -44,7 +44,12 @@ class Kernel:
         )
         self.function.__qualname__ += f"_{zlib.crc32(constants):08x}"
         flags = {"contract", "reassoc", "nsz", "arcp"} | ({"nnan", "ninf"} if self.finite else set())
-        compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(self.function)
+        compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=flags)(self.function)
+        try:
+            compiled.enable_caching()
+            when = "once per installation"
+        except RuntimeError:
+            when = "each time, until NUMBA_CACHE_DIR names a writable folder"
         task = self.function.__name__.strip("_").replace("_", " ")
 
         class Announcer(event.Listener):
@@ -52,7 +57,7 @@ class Kernel:
 
             def on_start(self, started: Any) -> None:
                 if started.data["dispatcher"] is compiled:
-                    print(f"Compiling '{task}' (once per installation, a few seconds) ...", file=sys.stderr)
+                    print(f"Compiling '{task}' ({when}, a few seconds) ...", file=sys.stderr)
 
             def on_end(self, ended: Any) -> None: ...
 
