@@ -4,9 +4,6 @@
 x-assignable: &assignable
   image: assignable:local
   pull_policy: never
-  build:
-    context: ..
-    dockerfile: infra/Dockerfile
   init: true
   restart: unless-stopped
 
@@ -62,6 +59,10 @@ services:
 
   worker:
     <<: *assignable
+    # Only one service builds the image: two builds of one tag collide.
+    build:
+      context: ..
+      dockerfile: infra/Dockerfile
     command: prefect worker start --type process --pool assignable --limit 1
     user: ${WORKSPACE_OWNER:?set it in infra/.env}
     environment:
