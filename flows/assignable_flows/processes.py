@@ -46,7 +46,8 @@ def is_held(lock: Path) -> bool:
 def supervised(command: Sequence[str], lock: Path, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """Run a command until it ends, the block ends or the owner's lock is let go. `options` are Popen's."""
     guarded = [sys.executable, "-I", "-S", __file__, str(lock), *command]
-    process = subprocess.Popen(guarded, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+    options.setdefault("stdin", subprocess.DEVNULL)
+    process = subprocess.Popen(guarded, start_new_session=True, **options)
     try:
         yield process
     finally:

@@ -1,58 +1,106 @@
-"""One run of a workspace. It finds out whether there is anything to do before it starts Prefect or MLflow."""
+"""One run of a workspace: watch first, then train. Prefect and MLflow start only if a stage has work."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from pathlib import Path
 
-from assignable.pipeline import graph
+from assignable.pipeline import retention
+from assignable.pipeline.graph import Graph, check_space, open_graph
+from assignable.pipeline.records import record, run_here
 from assignable.pipeline.timing import StageTime, overhead_share
 from assignable.workspace.choices import check_choices
 from assignable.workspace.folder import Workspace, write_json
-from assignable.workspace.intake import take_in
-from assignable_flows.recovery import close_records, dead_runs, live_run, repair_files
+from assignable.workspace.history import History
+from assignable.workspace.news import News
+from assignable.workspace.watching import watch
+from assignable_flows.recovery import close_records, dead_runs, in_charge, live_run
 from assignable_flows.server import prefect_server
+
+_WITHOUT_PREFECT = {"code", "read"}
 
 
 def run_workspace(
-    workspace: Workspace, progress: Callable[[str, str], None], started: float | None = None
+    workspace: Workspace, say: Callable[[News], None], started: float | None = None
 ) -> list[StageTime]:
-    """Take in new measurements and bring every stage up to date. Returns the stages that ran.
+    """Diagnose and take in new measurements, and bring every stage up to date. Returns the flow's stages.
 
     `started` is when the command began, for the run's record of its own time.
     """
-    started = started or time.time()
-    check_choices(workspace.params)
-    graph.check_space(workspace.root)
-    with workspace.exclusive():
-        if dead := dead_runs(workspace):
-            repair_files(workspace)
-        for batch in take_in(workspace):
-            progress(batch.file, batch.note)
-        with live_run(workspace) as lock:
-            plan = graph.plan(workspace)
-            if not plan.stale and not dead:
-                return []
-            with prefect_server(meanwhile=lambda: _get_ready(workspace, plan)):
-                from assignable_flows.pipeline import run_stages
+    started, said = started or time.time(), set[News]()
 
-                close_records(workspace, dead)
-                stages = run_stages(workspace, plan, lock, progress)
+    def say_once(news: News) -> None:
+        if news not in said:
+            said.add(news)
+            say(news)
+
+    check_space(workspace.root)
+    with in_charge(workspace):
+        dead = dead_runs(workspace)
+        with live_run(workspace) as lock, _telling_decisions(workspace, say):
+            watch(workspace, say_once)
+            with open_graph(workspace) as graph:
+                _record_watching(graph)
+                check_choices(workspace.params)
+                champion = History.load(workspace.models).champion
+                try:
+                    stages = _train(graph, dead, lock, say)
+                finally:
+                    # A first champion has seen nothing yet, and a new one may read what the old one could
+                    # not.
+                    if History.load(workspace.models).champion != champion:
+                        watch(workspace, say_once)
+                    _record_watching(graph)
+                retention.prune_outputs(graph)
         if stages:
             wall = time.time() - started
-            record = {"wall_seconds": wall, "overhead_share": overhead_share(stages, wall)}
-            write_json(workspace.reports / "timing.json", record | {"stages": [*map(asdict, stages)]})
+            times = {"wall_seconds": wall, "overhead_share": overhead_share(stages, wall)}
+            write_json(workspace.reports / "timing.json", times | {"stages": [*map(asdict, stages)]})
         return stages
 
 
-def _get_ready(workspace: Workspace, plan: graph.Plan) -> None:
-    """While Prefect starts: find a bad file or an absent MLflow server before DVC has removed anything."""
-    if "baseline" in plan.stale or "calibrate" in plan.stale:
-        from assignable.workspace.inputs import check_inputs
+@contextmanager
+def _telling_decisions(workspace: Workspace, say: Callable[[News], None]) -> Iterator[None]:
+    known = len(History.load(workspace.models).events)
+    try:
+        yield
+    finally:
+        for event in History.load(workspace.models).events[known:]:
+            say(News(f"version {event.version}", f"{event.action}. {event.reason}"))
 
-        check_inputs(workspace)
-    if workspace.store != "workspace":
+
+def _record_watching(graph: Graph) -> None:
+    """Watching has done the work of the stage `diagnose`."""
+    record(graph)
+    if History.load(graph.workspace.models).champion is not None and graph.is_stale("diagnose"):
+        graph.begin("diagnose")
+        graph.finish("diagnose")
+
+
+def _train(graph: Graph, dead: list[Path], lock: Path, say: Callable[[News], None]) -> list[StageTime]:
+    run_here(graph, "code")
+    run_here(graph, "read")
+    if not dead and not any(graph.is_stale(name) for name in graph.needs if name not in _WITHOUT_PREFECT):
+        return []
+    with prefect_server(meanwhile=lambda: _get_ready(graph.workspace)):
+        from prefect.exceptions import TerminationSignal
+
+        from assignable_flows.pipeline import run_stages
+
+        close_records(graph.workspace, dead)
+        try:
+            return run_stages(graph, _WITHOUT_PREFECT, lock, say)
+        except (KeyboardInterrupt, TerminationSignal):
+            close_records(graph.workspace, [lock], stopped=True)
+            raise
+
+
+def _get_ready(workspace: Workspace) -> None:
+    """While Prefect starts: find an absent MLflow server before any time is spent on training."""
+    if workspace.store not in ("workspace", "none"):
         from assignable.pipeline.tracking import Tracker
 
         Tracker(workspace.params.name)

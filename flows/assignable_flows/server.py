@@ -12,12 +12,13 @@ import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
+from assignable.environment import STATE, sqlite_url
 from assignable.errors import InputError
 from assignable.probe import answers
 from assignable_flows.processes import is_held, owner_lock, supervised
@@ -86,12 +87,18 @@ def _new_server(home: Path, lasting: bool, port: int, meanwhile: Callable[[], ob
     # By default any web page that the user opens could call the API.
     settings = _ALWAYS | {"PREFECT_SERVER_CORS_ALLOWED_ORIGINS": origin, _API: f"{origin}/api"}
     settings |= {"PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui")} if lasting else _FOR_ONE_RUN
+    ours = home.parent.name == STATE
+    if ours and not any(name.endswith("DATABASE_CONNECTION_URL") for name in os.environ):
+        # Prefect would put the path into a URL as it is.
+        settings["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = sqlite_url(
+            home / "prefect.db", "sqlite+aiosqlite"
+        )
     command = [sys.executable, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
     command += ["--host", HOST, "--port", str(port), "--no-access-log", "--timeout-graceful-shutdown", "2"]
     with ExitStack() as stack:
         lock = stack.enter_context(owner_lock(home / f"{uuid.uuid4().hex}.owner"))
         stack.callback(lock.unlink, missing_ok=True)
-        with _creating_database(home), log.open("wb") as output:
+        with _creating_database(home) if ours else nullcontext(), log.open("wb") as output:
             server = stack.enter_context(
                 supervised(command, lock, env=os.environ | settings, stdout=output, stderr=output)
             )
@@ -105,7 +112,10 @@ def _new_server(home: Path, lasting: bool, port: int, meanwhile: Callable[[], ob
 
 @contextmanager
 def _creating_database(home: Path) -> Iterator[None]:
-    """A first start that is cut short leaves half a schema, on which no later server would start."""
+    """A first start that is cut short leaves half a schema, on which no later server would start.
+
+    For the workspace's own home only: what lies in a user's home may be another server's.
+    """
     unfinished = home / "first-start"
     with FileLock(home / "start.lock"):
         if unfinished.exists() or not (home / "prefect.db").exists():

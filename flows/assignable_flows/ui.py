@@ -9,6 +9,7 @@ from pathlib import Path
 
 from assignable.environment import STATE, configure
 from assignable.errors import InputError
+from assignable.workspace.folder import Workspace
 from assignable_flows.processes import owner_lock, supervised
 from assignable_flows.server import HOST, await_server, free_port
 
@@ -19,13 +20,12 @@ def serve_ui(folder: Path, port: int, on_ready: Callable[[str], None]) -> None:
     store, state = os.environ["MLFLOW_TRACKING_URI"], folder.resolve() / STATE
     if store.startswith("http"):
         return on_ready(store)
-    if not state.is_dir() or (store.startswith(f"sqlite:///{state}") and not (state / "mlflow").is_dir()):
+    if not state.is_dir() or Workspace(folder.resolve()).store == "none":
         raise InputError(f"{folder.resolve()} has no runs to show yet. Make some with `assignable run`.")
     port = free_port(port)
-    from assignable.pipeline.tracking import newest_experiment
+    from assignable.pipeline.first_page import first_page
 
-    # The page would otherwise open with its menus for language models.
-    page = f"/#/experiments/{newest_experiment()}/runs?workflowType=machine_learning"
+    page = first_page(Workspace(folder.resolve()).params.name if (folder / "params.yaml").exists() else None)
     command = [
         sys.executable,
         "-P",

@@ -23,6 +23,7 @@ from assignable.errors import InputError, StaleStateError
 from assignable_serving import answers, metrics, openapi, pages, query, settings
 from assignable_serving.champion import Champion
 from assignable_serving.guard import BODY_SIZE, Guard, refusal
+from assignable_serving.in_use import mark_in_use
 from assignable_serving.schemas import (
     SMALL_BODY,
     ClassifyRequest,
@@ -61,6 +62,7 @@ class Assignable:
     def __init__(self) -> None:
         source = settings.model_path()
         bento = bentoml.server_context.bento_name if settings.is_bundled() else None
+        mark_in_use(settings.bundled_path())
         self.champion = Champion(source)
         self.origin = origin_of(bento or str(self.champion.file))
         self.long_jobs = anyio.CapacityLimiter(LONG_JOBS_AT_ONCE)

@@ -21,7 +21,11 @@ UPLOAD_LIMIT = 128 * MEGABYTE
 
 def model_path() -> Path:
     """The model file or workspace to serve; in a Bento, the model that lies beside the code."""
-    return Path(os.environ.get(MODEL) or Path(__file__).parents[1] / BUNDLED_MODEL)
+    return Path(os.environ.get(MODEL) or bundled_path())
+
+
+def bundled_path() -> Path:
+    return Path(__file__).parents[1] / BUNDLED_MODEL
 
 
 def is_bundled() -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from pathlib import Path
+from urllib.parse import quote
 
 STATE = ".assignable"
 
@@ -43,7 +44,7 @@ def configure(workspace: Path | None = None) -> None:
             "BENTOML_HOME": str(state / "bentoml"),
             "DVC_SITE_CACHE_DIR": str(state / "dvc"),
             "KERAS_HOME": str(state / "keras"),
-            "MLFLOW_TRACKING_URI": f"sqlite:///{state / 'mlflow' / 'mlflow.db'}",
+            "MLFLOW_TRACKING_URI": sqlite_url(state / "mlflow" / "mlflow.db"),
             "PREFECT_HOME": str(state / "prefect"),
         }
     ours = json.loads(os.environ.get(_OURS, "{}"))
@@ -51,3 +52,18 @@ def configure(workspace: Path | None = None) -> None:
         if os.environ.get(name) in (None, ours.get(name)):
             os.environ[name] = ours[name] = value
     os.environ[_OURS] = json.dumps(ours)
+    _keep_loopback_off_the_proxy()
+
+
+def sqlite_url(database: Path, scheme: str = "sqlite") -> str:
+    return f"{scheme}:///{quote(str(database), safe='/ ')}"
+
+
+def _keep_loopback_off_the_proxy() -> None:
+    """A proxy is another machine, and cannot reach the servers on this one."""
+    if not any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
+        return
+    hosts = (os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or "").split(",")
+    if hosts != ["*"]:
+        direct = ",".join(dict.fromkeys(filter(None, [*hosts, "127.0.0.1", "localhost"])))
+        os.environ.update(no_proxy=direct, NO_PROXY=direct)

@@ -8,6 +8,7 @@ import pytest
 
 import assignable
 from assignable.cli.main import main
+from tests.serving.support import running
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +58,16 @@ def test_it_names_its_address_and_leaves_no_worker_behind(model, stop, status, t
     assert (process.returncode, "Traceback" in output) == (status, False)
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", int(first_line.rpartition(":")[2])))
+
+
+def test_it_serves_without_fcntl_and_without_a_place_for_compiled_code(model, tmp_path):
+    """As on Windows, and in a container with a read-only file system."""
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['fcntl'] = None")
+    (tmp_path / "file").touch()
+    settings = {
+        "PYTHONPATH": str(tmp_path),
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
+        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
+    }
+    with running("assignable", model, folder=tmp_path, **settings) as server, server.client() as client:
+        assert client.get("/model").json()["arl0"] == 50

@@ -3,19 +3,24 @@
 import json
 import os
 import shutil
+import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from assignable_flows.processes import owner_lock, supervised
 
+import assignable
 from assignable.environment import configure
 from assignable.workspace.create import edit_params
 from assignable.workspace.history import History
@@ -115,6 +120,17 @@ class Site:
             finally:
                 mlflow.set_tracking_uri(None)
 
+    def query(self, database, sql):
+        with closing(sqlite3.connect(self.root / ".assignable" / database, timeout=60)) as connection:
+            return connection.execute(sql).fetchall()
+
+    def deliver(self, name, rows, shift=0, seed=0):
+        """Rows of the champion's own process."""
+        process = assignable.load(self.root).process
+        values = np.random.default_rng(seed).multivariate_normal(process.mean, process.covariance, rows)
+        table = pd.DataFrame(values + shift * process.sigma, columns=process.names)
+        table.to_csv(self.root / "data/incoming" / name, index=False)
+
     def processes(self):
         """Those that work in this workspace."""
         found = psutil.process_iter(["cwd", "status", "cmdline"])
@@ -146,9 +162,18 @@ def site_at():
 @pytest.fixture(scope="session")
 def first_run(tmp_path_factory, examples):
     """The roller head example after its first run, and what the command printed. Tests only read it."""
-    site = Site(tmp_path_factory.mktemp("first") / "roller head")
+    # In a folder whose name means something in a URL, and behind a proxy that refuses every call.
+    site = Site(tmp_path_factory.mktemp("first") / "100%20 sure?" / "roller head")
+    site.root.parent.mkdir()
     site.init("--baseline", examples / "tool_wear.csv", "--baseline-rows", 24)
-    return site, site.assignable("run")
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        settings = {
+            "http_proxy": f"http://127.0.0.1:{proxy.getsockname()[1]}",
+            "no_proxy": "",
+            "NO_PROXY": "",
+        }
+        return site, replace(site, settings=settings).assignable("run")
 
 
 @pytest.fixture(scope="session")

@@ -54,6 +54,7 @@ def test_the_image_recipe_copies_what_exists_and_no_port_is_open_to_others():
     for name in copied:
         assert (INFRA.parent / name).exists() and f"!{name}" in allowed
     services = YAML(typ="safe").load(INFRA / "compose.yaml")["services"]
+    assert sum("build" in service for service in services.values()) == 1, "builds of one tag collide"
     assert {port.split(":")[0] for service in services.values() for port in service.get("ports", ())} == {
         "127.0.0.1"
     }

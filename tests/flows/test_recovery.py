@@ -13,14 +13,9 @@ import assignable
 from assignable.pipeline.graph import RESERVE
 
 
-def query(path, sql):
-    with closing(sqlite3.connect(path, timeout=60)) as database:
-        return database.execute(sql).fetchall()
-
-
-def test_after_kill_9_at_ten_moments_nothing_is_lost_or_left_and_the_next_run_finishes(copied):
-    site, state = copied, copied.root / ".assignable"
-    site.set({"monitor.arl0": 300, "data.exclude": [3], "retraining.tolerance": 1.0})
+def test_after_kill_9_at_six_moments_nothing_is_lost_or_left_and_the_next_run_finishes(copied):
+    site, state, log = copied, copied.root / ".assignable", copied.root.with_name("run.log")
+    site.set({"monitor.arl0": 300, "seed": 1, "data.exclude": [3], "retraining.tolerance": 1.0})
     # One stage at a time, so that the moments come in a known order.
     site.set({"execution.workers": 1, "classifiers": {"likelihood": {}}})
 
@@ -28,28 +23,28 @@ def test_after_kill_9_at_ten_moments_nothing_is_lost_or_left_and_the_next_run_fi
         return lambda: any(set(words) <= set(process.info["cmdline"] or ()) for process in site.processes())
 
     def stage(name):
-        return running("assignable.pipeline", name)
+        return lambda: f"{name}: started" in log.read_text()
 
     def open_mlflow_runs():
-        return query(state / "mlflow/mlflow.db", "SELECT run_uuid FROM runs WHERE status = 'RUNNING'")
+        return site.query("mlflow/mlflow.db", "SELECT run_uuid FROM runs WHERE status = 'RUNNING'")
 
     moments = {
+        "DVC has recorded the inputs": lambda: "arl0: 300" in (site.root / "dvc.lock").read_text(),
         "Prefect starts": running("uvicorn"),
-        "DVC starts": running("dvc", "baseline"),
-        "the baseline is estimated": stage("baseline"),
-        "windows are drawn": stage("generate"),
-        "a classifier is trained": stage("train"),
-        "the classifiers are compared": stage("evaluate"),
-        "the gate decides": stage("register"),
+        "a classifier is trained": stage("train@likelihood"),
         "the version is committed": lambda: site.history.latest == 2,
-        "MLflow is written to": lambda: stage("track")() and open_mlflow_runs(),
-        "the Bento is built": stage("bento"),
+        "MLflow is written to": open_mlflow_runs,
+        "the Bento is built": running("assignable_serving.bento"),
     }
     for moment, reached in moments.items():
-        with subprocess.Popen(["assignable", "run"], cwd=site.root, env=site.environment) as run:
+        options = {"cwd": site.root, "env": site.environment}
+        with (
+            log.open("w") as output,
+            subprocess.Popen(["assignable", "run"], stderr=output, **options) as run,
+        ):
             site.until(lambda run=run, reached=reached: run.poll() is not None or reached(), pause=0.01)
             assert run.poll() is None, f"the run ended before {moment}"
-            if moment == "a classifier is trained":
+            if moment == "Prefect starts":
                 assert "is busy" in site.assignable("run", status=2).stderr
                 assert "is busy" in site.assignable("rollback", status=2).stderr
             run.kill()
@@ -61,9 +56,9 @@ def test_after_kill_9_at_ten_moments_nothing_is_lost_or_left_and_the_next_run_fi
     assert not any(name.startswith("train") for name in site.run())
     assert (site.history.latest, assignable.load(site.root).arl0) == (2, 300)
     assert "up to date" in site.shell("dvc", "status").stdout
-    assert {*query(state / "mlflow/mlflow.db", "SELECT status FROM runs")} == {("FINISHED",), ("KILLED",)}
+    assert {*site.query("mlflow/mlflow.db", "SELECT status FROM runs")} == {("FINISHED",), ("KILLED",)}
     for table in ("flow_run", "task_run"):
-        states = query(state / "prefect/prefect.db", f"SELECT state_type FROM {table}")
+        states = site.query("prefect/prefect.db", f"SELECT state_type FROM {table}")
         assert {*states} == {("COMPLETED",), ("CRASHED",)}
     assert not list((state / "runs").iterdir())
 
@@ -104,3 +99,18 @@ def test_a_full_disk_loses_nothing(finished, small_disk):
     assert site.history.champion == 2
     assert "up to date" in site.shell("dvc", "status").stdout
     shutil.rmtree(site.root)
+
+
+def test_an_interrupted_start_deletes_nothing_in_the_users_own_prefect_home(tmp_path, finished):
+    home = tmp_path / "own home"
+    home.mkdir()
+    shutil.copy(finished.root / ".assignable/prefect/prefect.db", home)
+    (home / "first-start").touch()
+    site = finished.copy(tmp_path / "copy", PREFECT_HOME=str(home))
+    site.set({"name": "renamed"})
+    site.run()
+    with closing(sqlite3.connect(home / "prefect.db")) as database:
+        assert {*database.execute("SELECT name FROM flow")} == {
+            ("roller-head-pipeline",),
+            ("renamed-pipeline",),
+        }

@@ -1,76 +1,66 @@
 """A workspace's life under a schedule."""
 
-import json
-import re
+import subprocess
+from contextlib import contextmanager
 
-import numpy as np
-import pandas as pd
 import pytest
 
-import assignable
+
+def scheduled(site, state):
+    sql = f"SELECT count(*) FROM flow_run WHERE auto_scheduled AND state_type = '{state}'"
+    return site.query("prefect/prefect.db", sql)[0][0]
 
 
-def alias(site):
-    with site.mlflow() as mlflow:
-        version = mlflow.MlflowClient().get_model_version_by_alias("roller-head", "champion")
-    return int(version.version), version.tags
+@contextmanager
+def schedule(site):
+    log = site.root.with_name(f"{site.root.name}.log")
+    command = ["assignable", "schedule", "--cron", "* * * * * */5"]  # A sixth field counts seconds.
+    options = {"cwd": site.root, "env": site.environment, "stderr": subprocess.STDOUT}
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, **options) as process:
 
+        def said(words):
+            assert process.poll() is None, log.read_text()
+            return words in log.read_text()
 
-def test_worse_is_not_promoted_better_is_and_shifted_is_held(copied):
-    site, first, rng = copied, assignable.load(copied.root).process, np.random.default_rng(0)
-
-    def arrive(name, shift):
-        rows = rng.multivariate_normal(first.mean + shift * first.sigma, first.covariance, 200)
-        pd.DataFrame(rows, columns=first.names).to_csv(site.root / "data/incoming" / name, index=False)
-
-    def champions_shift():
-        return first.standardise(assignable.load(site.root).process.mean)
-
-    site.set({"classifiers": {"svc": {}}})
-    assert "assignable promote" in site.assignable("run").stdout
-    assert (site.history.events[-1].action, site.history.champion, alias(site)[0]) == ("rejected", 1, 1)
-    assert "worse than the champion" in site.history.events[-1].reason
-    site.assignable("promote")
-    assert assignable.load(site.root).describe()["classifier"] == "svc"
-
-    site.set({"classifiers": {"likelihood": {}}})
-    arrive("week1.csv", shift=0)
-    # A sixth field counts seconds.
-    with site.background("assignable", "schedule", "--cron", "* * * * * */5") as said:
-        site.until(lambda: "Prefect is at" in said())
-        assert "already running" in site.assignable("schedule", "--cron", "* * * * *", status=2).stderr
-        site.until(lambda: "nothing new, nothing trained" in said() or "failed" in said())
-        assert "version 3: promoted" in said() and "failed" not in said()
-        api = re.search(r"http://127\.0\.0\.1:\d+", said())[0] + "/api"
-        done = site.post(
-            f"{api}/flow_runs/filter", {"flow_runs": {"state": {"type": {"any_": ["COMPLETED"]}}}}
-        )
-        assert any(run["auto_scheduled"] for run in done)
+        try:
+            yield process, lambda words: site.until(lambda: said(words), pause=0.02), log
+        finally:
+            process.terminate()
     site.until(lambda: not site.processes())
-    assert assignable.load(site.root).process.health.used > 150
-
-    arrive("week2.csv", shift=3)
-    assert "week2.csv: Out of control" in site.assignable("run").stdout
-    assert (site.history.events[-1].action, site.history.champion) == ("held", 3)
-    assert champions_shift() == pytest.approx([0, 0], abs=0.3)
-    version, tags = alias(site)
-    lineage = json.loads(site.assignable("history", "--version", 3).stdout)["lineage"]
-    assert (version, tags["dvc.data"], tags["code"]) == (
-        3,
-        lineage["data"],
-        site.read("build/code.json")["sha256"],
-    )
-    assert lineage["params"]["classifiers"] == {"likelihood": {}}
-    listing = site.read(f".dvc/cache/files/md5/{lineage['data'][:2]}/{lineage['data'][2:]}")
-    assert [entry["relpath"] for entry in listing] == ["incoming/week1.csv", "intake.json", "tool_wear.csv"]
-
-    site.assignable("promote")
-    assert champions_shift() == pytest.approx([3, 3], abs=0.3)
-    site.assignable("rollback")
-    assert site.read("build/bento.json")["tag"].split(":")[1][:12] in assignable.load(site.root).fingerprint
-    assert not any(stage.startswith("train") for stage in site.run())
-    assert (site.history.champion, site.history.latest, alias(site)[0]) == (3, 4, 3)
 
 
-def test_a_bad_timetable_is_refused(finished):
-    assert "is no schedule" in finished.assignable("schedule", "--cron", "nightly", status=2).stderr
+def test_a_schedule_is_killed_and_its_copy_tells_retrains_and_is_stopped(copied, tmp_path):
+    original = copied
+    original.deliver("week1.csv", 200)
+    with schedule(original) as (process, wait_for, _):
+        wait_for("Prefect is at")
+        assert "already running" in original.assignable("schedule", "--cron", "* * * * *", status=2).stderr
+        wait_for("calibrate: started")
+        process.kill()
+    site = original.copy(tmp_path / "second")
+    site.deliver("week2.csv", 15, shift=5)
+    (site.root / "data/incoming/week3.csv").write_text("ID1,bore\n1,2\n")
+    with schedule(site) as (process, wait_for, log):
+        wait_for("finished: nothing was trained")
+        assert "version 2: promoted" in log.read_text()
+        assert log.read_text().count("from row 1 of week2.csv") >= 2 <= log.read_text().count("unchecked: ")
+        assert scheduled(site, "CRASHED") == 1 and scheduled(site, "COMPLETED") >= 1
+        site.set({"classifiers": {"signed_cnn": {"epochs": 10_000}}})
+        wait_for("train@signed_cnn: epoch ")
+    assert (original.history.latest, site.history.champion) == (1, 2)
+
+    warnings = site.query("prefect/prefect.db", "SELECT message FROM log WHERE level = 30")
+    assert {"incident", "unchecked"} <= {message.split(":")[0] for (message,) in warnings}
+    assert scheduled(site, "CANCELLED") == 1
+    states = dict(site.query("prefect/prefect.db", "SELECT name, state_type FROM task_run"))
+    assert states["train@signed_cnn"] == "CANCELLED"
+    states = site.query("prefect/prefect.db", "SELECT DISTINCT state_type FROM flow_run")
+    assert {*states} == {("COMPLETED",), ("CRASHED",), ("CANCELLED",)}
+
+
+@pytest.mark.parametrize(
+    ("cron", "cause"),
+    [("nightly", "five cron fields"), ("0 0 2 * * *", "6 fields"), ("0 0 30 2 *", "no such date")],
+)
+def test_a_bad_timetable_is_refused(finished, cron, cause):
+    assert cause in finished.assignable("schedule", "--cron", cron, status=2).stderr

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -27,6 +28,25 @@ def store(tmp_path_factory, champion, challenger):
 def test_the_tag_follows_the_content(store):
     _, (one, other, again) = store
     assert one == again != other
+
+
+def test_latest_is_the_last_one_asked_for_and_pruning_spares_one_that_is_served(store, tmp_path):
+    folder, (one, other, _) = store
+    home = shutil.copytree(folder, tmp_path / "home")
+    stored = home / "bentos" / "assignable-diagnoser"
+
+    def build(model):
+        command = [sys.executable, "-m", "assignable_serving.bento", model, stored.name, "1"]
+        subprocess.run(command, cwd=home, env=os.environ | {"BENTOML_HOME": str(home)}, check=True)
+        latest = (stored / "latest").read_text()
+        return f"{stored.name}:{latest}", {
+            f"{stored.name}:{path.parent.name}" for path in stored.glob("*/src")
+        }
+
+    with running("bentoml", one, folder=home, BENTOML_HOME=str(home)):
+        assert build("other") == (other, {one, other})
+        assert build("one") == (f"{one}.2", {one, f"{one}.2"})
+    assert build("one")[1] == {f"{one}.2"}
 
 
 def test_it_carries_its_code_and_asks_for_no_training_library(store):

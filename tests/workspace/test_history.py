@@ -59,3 +59,18 @@ def test_impossible_requests_are_explained(add, tmp_path):
         (history.folder / "history.json").write_text(text)
         with pytest.raises(InputError, match=cause):
             History.load(history.folder)
+
+
+def test_each_versions_standing_is_true_now(add):
+    add("promoted"), add("promoted")
+    history = add("rejected").accept()
+    assert history.standing(3) == ("champion", "The champion. A person promoted it in place of version 2.")
+    history.roll_back()
+    history = add("held").lapse("It is over.")
+    assert [history.standing(n)[0] for n in (1, 2, 3, 4)] == [
+        "former champion",
+        "champion",
+        "rolled back",
+        "lapsed",
+    ]
+    assert history.accept(4).champion == 4

@@ -16,7 +16,7 @@ def test_the_example_workspace_is_valid(examples):
 @pytest.mark.parametrize(
     ("setting", "value", "cause"),
     [
-        ("format", 2, "has format 2"),
+        ("format", 3, "has format 3"),
         ("name", "a'; drop", "name: String should match"),
         ("seed", "abc", "seed: Input should be a valid integer, not 'abc'"),
         ("generate.window", 2, "generate.window"),

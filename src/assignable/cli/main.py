@@ -15,8 +15,8 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from assignable import __version__
-from assignable.cli.output import printable
 from assignable.errors import BAD_INPUT, InputError
+from assignable.terminal import printable
 
 COMMANDS = ("diagnose", "fit", "chart", "simulate", "workspace", "serve", "reproduce")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -14,14 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from assignable.errors import InputError
-
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """Text from a user's file must neither steer the terminal nor fail on one that lacks its letters."""
-    encoding = sys.stdout.encoding or "utf-8"
-    return _CONTROL.sub(" ", text).encode(encoding, "backslashreplace").decode(encoding)
+from assignable.terminal import printable
 
 
 def print_json(document: Any) -> None:

@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 
 from assignable.cli.arguments import Subparsers, add_json_option, name_list, positive_int
-from assignable.cli.output import print_json, print_paragraph, print_table, printable
+from assignable.cli.output import print_json, print_paragraph, print_table
 from assignable.papers.registry import PAPERS
+from assignable.terminal import printable
 
 _DESCRIPTION = """\
 Reproduce a paper's tables and figures. An interrupted run resumes when the command is given again."""

@@ -6,9 +6,12 @@ import os
 import shlex
 from pathlib import Path
 
-from assignable.cli.output import print_notes, print_paragraph, print_table, printable
+from assignable.cli.output import print_notes, print_paragraph, print_table
+from assignable.terminal import printable
+from assignable.workspace.deliveries.findings import Findings
 from assignable.workspace.folder import Workspace, read_json
 from assignable.workspace.history import History
+from assignable.workspace.news import INCIDENT, UNCHECKED, VERDICT, News
 
 _MOST_INCIDENTS = 10
 _COLUMNS = {
@@ -21,15 +24,16 @@ _COLUMNS = {
 }
 
 
-def print_summary(workspace: Workspace, folder: str) -> None:
-    """`folder` is the workspace as the user named it."""
+def print_summary(workspace: Workspace, folder: str, heard: list[News]) -> None:
+    """`folder` is the workspace as the user named it, and `heard` what the run has said."""
     board = read_json(workspace.reports / "leaderboard.json")
-    print("\nClassifiers, ranked on validation data; a lead within chance does not count against the safest")
+    print("\nClassifiers, ranked on validation data")
     rows = board["classifiers"].items()
     print_table(
         ["classifier", *_COLUMNS],
         ([name, *(format(row[key], form) for key, form in _COLUMNS.values())] for name, row in rows),
     )
+    print_paragraph(board["why"], "  ")
     for name, reason in board["left_out"].items():
         print_paragraph(f"{name} was left out. {reason}", "  ")
 
@@ -37,20 +41,36 @@ def print_summary(workspace: Workspace, folder: str) -> None:
     assert history.champion is not None
     newest = history.events[-1]
     print()
-    print_paragraph(f"Version {newest.version} was {newest.action}. {newest.reason}")
+    verb = "has" if newest.action == "lapsed" else "was"
+    print_paragraph(f"Version {newest.version} {verb} {newest.action}. {newest.reason}")
     print_paragraph(
         f"The champion is version {history.champion} ({history.facts(history.champion)['classifier']})."
     )
 
-    words = read_json(workspace.reports / "diagnosis" / "words.json")
     print()
-    print_paragraph(words["verdict"])
-    for incident in words["incidents"][:_MOST_INCIDENTS]:
-        print_paragraph(incident, "  - ")
-    if (more := len(words["incidents"]) - _MOST_INCIDENTS) > 0:
-        print(f"  The report has {more:,} more.")
-    print_notes(words["notes"])
+    _print_findings(Findings.of(workspace), heard)
     _print_next_steps(workspace, folder, waiting=newest.action in ("held", "rejected"))
+
+
+def _print_findings(findings: Findings, heard: list[News]) -> None:
+    verdicts, incidents, unchecked = (
+        [news.text for news in heard if news.subject == subject] for subject in (VERDICT, INCIDENT, UNCHECKED)
+    )
+    for problem in unchecked:
+        print_paragraph(f"Not checked: {problem}")
+    for verdict in verdicts:
+        print_paragraph(verdict)
+    if not verdicts and not unchecked:
+        print_paragraph(
+            f"No new rows. The last were {findings.verdict}"
+            if findings.verdict
+            else "Nothing to diagnose: no rows follow the baseline, and none have been delivered."
+        )
+    for incident in incidents[:_MOST_INCIDENTS]:
+        print_paragraph(incident, "  - ")
+    if (more := len(incidents) - _MOST_INCIDENTS) > 0:
+        print(f"  The reports have {more:,} more.")
+    print_notes(findings.notes if verdicts else [])
 
 
 def _print_next_steps(workspace: Workspace, folder: str, waiting: bool) -> None:

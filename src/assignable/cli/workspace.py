@@ -1,4 +1,4 @@
-"""The commands that act on a workspace: init, run, ui, schedule, promote, rollback and history."""
+"""The commands that act on a workspace: from init and run to history and backup."""
 
 from __future__ import annotations
 
@@ -20,9 +20,10 @@ from assignable.cli.arguments import (
     positive_int,
     whole_number,
 )
-from assignable.cli.output import print_json, print_next, print_paragraph, printable
+from assignable.cli.output import print_json, print_next, print_paragraph
 from assignable.errors import InputError
 from assignable.options import BASELINE_ROWS, FILE, FITTING, LAYOUT, given
+from assignable.terminal import printable
 
 _INIT_EXAMPLES = """\
 examples:
@@ -39,7 +40,7 @@ _FILES = {
 
 def register(subparsers: Subparsers) -> None:
     def command(
-        name: str, run: Callable[[argparse.Namespace], None], text: str, example: str
+        name: str, run: Callable[[argparse.Namespace], int | None], text: str, example: str
     ) -> argparse.ArgumentParser:
         parser = subparsers.add_parser(
             name, help=text, description=text, epilog=f"example:\n  assignable {name} {example}"
@@ -59,7 +60,12 @@ def register(subparsers: Subparsers) -> None:
     add_fit_options(init)
     add_table_options(init)
 
-    command("run", _run, "train, compare, register and diagnose: the pipeline", "line4")
+    pipeline = command("run", _run, "diagnose new files, train, compare and register: the pipeline", "line4")
+    pipeline.add_argument(
+        "--fail-on-alarm",
+        action="store_true",
+        help="exit with 1 if it tells of an incident or an unreadable file",
+    )
     ui = command("ui", _ui, "open MLflow's page on the runs and models", "line4 --port 5001")
     ui.add_argument("--port", metavar="N", type=whole_number, default=5000, help="default 5000; 0 for any")
     schedule = command("schedule", _schedule, "retrain on new data at set times", "line4 --cron '0 2 * * *'")
@@ -77,6 +83,12 @@ def register(subparsers: Subparsers) -> None:
         "--version", metavar="N", type=positive_int, help="its data, parameters and code, as JSON"
     )
     add_json_option(history)
+    command("backup", _backup, "send the data, the versions and the reports to DVC's remote", "line4")
+    image = command(
+        "containerize", _containerize, "build a container image of the champion", "line4 --backend podman"
+    )
+    image.add_argument("--backend", metavar="NAME", help="BentoML's builder (default docker)")
+    image.add_argument("--image-tag", metavar="TAG", help="default: the Bento's tag")
 
 
 def _init(args: argparse.Namespace) -> None:
@@ -98,23 +110,26 @@ def _init(args: argparse.Namespace) -> None:
     print_next(f"Made the workspace {args.folder}, with its settings in params.yaml.", "run", args.folder)
 
 
-def _run(args: argparse.Namespace) -> None:
+def _run(args: argparse.Namespace) -> int:
     started = time.time()
     from assignable_flows.run import run_workspace
 
     from assignable.cli.summary import print_summary
     from assignable.workspace.folder import Workspace
+    from assignable.workspace.news import INCIDENT, UNCHECKED, News
 
-    def progress(subject: str, news: str) -> None:
-        print(printable(f"{time.time() - started:4.0f} s  {subject}: {news}"), file=sys.stderr, flush=True)
+    heard: list[News] = []
+
+    def say(news: News) -> None:
+        heard.append(news)
+        print(printable(f"{time.time() - started:4.0f} s  {news}"), file=sys.stderr, flush=True)
 
     workspace = Workspace.open(args.folder)
     with _terminate_as_interrupt():
-        stages = run_workspace(workspace, progress, started)
-    progress(
-        "finished", f"{len(stages)} stages ran" if stages else "nothing has changed, so nothing was trained"
-    )
-    print_summary(workspace, args.folder)
+        stages = run_workspace(workspace, say, started)
+    say(News("finished", f"{len(stages)} stages ran" if stages else "nothing was trained"))
+    print_summary(workspace, args.folder, heard)
+    return int(args.fail_on_alarm and any(news.subject in (INCIDENT, UNCHECKED) for news in heard))
 
 
 def _ui(args: argparse.Namespace) -> None:
@@ -132,12 +147,13 @@ def _schedule(args: argparse.Namespace) -> None:
     check_choices(workspace.params)
     if args.pool and not os.environ.get("PREFECT_API_URL"):
         raise InputError("--pool needs a shared Prefect server. Name it in PREFECT_API_URL.")
-    from assignable_flows.retraining import deploy, schedule
+    from assignable_flows.retraining import deploy, next_time, schedule
 
     when = f"Retraining {workspace.params.name} at '{args.cron}' ({args.timezone})"
+    when += f", next at {next_time(args.cron, args.timezone):%Y-%m-%d %H:%M}"
     if args.pool:
         deploy(workspace, args.cron, args.timezone, args.pool)
-        print_paragraph(f"{when} on the work pool {args.pool}.")
+        print_paragraph(f"{when}, on the work pool {args.pool}.")
         return
 
     def announce(url: str) -> None:
@@ -148,7 +164,8 @@ def _schedule(args: argparse.Namespace) -> None:
 
 
 def _promote(args: argparse.Namespace) -> None:
-    from assignable.pipeline.promotion import change_champion
+    from assignable_flows.commands import change_champion
+
     from assignable.workspace.folder import Workspace
 
     event = change_champion(Workspace.open(args.folder), lambda history: history.accept(args.version))
@@ -156,7 +173,8 @@ def _promote(args: argparse.Namespace) -> None:
 
 
 def _rollback(args: argparse.Namespace) -> None:
-    from assignable.pipeline.promotion import change_champion
+    from assignable_flows.commands import change_champion
+
     from assignable.workspace.folder import Workspace
 
     event = change_champion(Workspace.open(args.folder), lambda history: history.roll_back())
@@ -178,6 +196,23 @@ def _history(args: argparse.Namespace) -> None:
         print(
             f"The champion is version {history.champion}." if history.events else "There are no versions yet."
         )
+
+
+def _backup(args: argparse.Namespace) -> None:
+    from assignable_flows.commands import back_up
+
+    from assignable.workspace.folder import Workspace
+
+    back_up(Workspace.open(args.folder))
+
+
+def _containerize(args: argparse.Namespace) -> None:
+    from assignable_flows.commands import containerize
+
+    from assignable.workspace.folder import Workspace
+
+    options = {"--backend": args.backend, "--image-tag": args.image_tag}
+    containerize(Workspace.open(args.folder), [f"{name}={value}" for name, value in options.items() if value])
 
 
 @contextmanager

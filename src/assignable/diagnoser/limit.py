@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from assignable.arrays import Array
@@ -24,16 +22,17 @@ def find_limit(monitor: Monitor, process: Process, arl0: float, seed: int) -> Ca
         span=2.0,
         seed=seed,
         margin=_margin(process),
-        count_incidents=partial(count_incidents, hysteresis=HYSTERESIS if isinstance(monitor, Bank) else 0.0),
+        count_incidents=lambda scores, limit: int(incidents_by_run(monitor, scores, limit).sum()),
     )
 
 
-def count_incidents(scores: Array, limit: float, hysteresis: float) -> int:
+def incidents_by_run(monitor: Monitor, scores: Array, limit: float) -> Array:
     """In scores (runs, time). An alarm begins a new incident if the score has been quiet since the last."""
     gap = PATIENCE // 4
-    run, row = np.nonzero(scores > (max(limit - hysteresis, 0) if hysteresis else limit))
+    run, row = np.nonzero(scores > (max(limit - HYSTERESIS, 0) if isinstance(monitor, Bank) else limit))
     spells = np.cumsum(np.diff(run * (scores.shape[1] + PATIENCE) + row, prepend=-np.inf) > gap)
-    return len(np.unique(spells[scores[run, row] > limit]))
+    alarmed = scores[run, row] > limit
+    return np.bincount(run[alarmed][np.unique(spells[alarmed], return_index=True)[1]], minlength=len(scores))
 
 
 def _margin(process: Process) -> float:

@@ -67,7 +67,7 @@ class Result:
 
     @property
     def verdict(self) -> str:
-        return verdict(self.incidents, len(self.score) - self.baseline_rows, self._unwatched)
+        return verdict(self.incidents, len(self.score) - self.baseline_rows, self.unwatched)
 
     @property
     def limit(self) -> float:
@@ -81,11 +81,11 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        blank = [f"{name} has no values in these rows, so it was not checked." for name in self._unwatched]
+        blank = [f"{name} has no values in these rows, so it was not checked." for name in self.unwatched]
         return list(dict.fromkeys([*self.table.notes, *self.model.notes, *blank]))
 
     @cached_property
-    def _unwatched(self) -> list[str]:
+    def unwatched(self) -> list[str]:
         """A variable with no value is not known to be in control."""
         values = self.table.values[self.baseline_rows :]
         blank = [

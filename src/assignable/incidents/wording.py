@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from assignable.faults.patterns import MISSING, pattern_named
 from assignable.incidents.incident import MAJOR, MINOR, RELATION, SURPRISE, WEAK, Finding, Incident
 from assignable.tables.names import counted, listed
 
 _MOST_NAMED = 4
+LASTING = "still going on"
 VIEWS = {RELATION: ", against the other variables", SURPRISE: " from row to row"}
 
 
-def verdict(incidents: list[Incident], checked: int, blank: Sequence[str] = ()) -> str:
+Namer = Callable[[int], str]
+"""Says which row a number is."""
+_numbered: Namer = "row {:,}".format
+
+
+def verdict(
+    incidents: list[Incident], checked: int, blank: Sequence[str] = (), name: Namer = _numbered
+) -> str:
     """Of `checked` rows, in which the columns `blank` had no values. It dates from the gravest incidents."""
     real = [incident for incident in incidents if incident.severity != WEAK]
     major = [incident for incident in real if incident.severity == MAJOR]
     counts = [
-        f"{len(found):,} {name}" for name, found in ((MAJOR, major), (MINOR, real[len(major) :])) if found
+        f"{len(found):,} {kind}" for kind, found in ((MAJOR, major), (MINOR, real[len(major) :])) if found
     ]
     found = f"{' and '.join(counts)} incident{'s' * (len(real) > 1)} in {counted(checked, 'row')}"
     lasting = [each for each in major if each.end_row is None] or [
@@ -28,12 +36,11 @@ def verdict(incidents: list[Incident], checked: int, blank: Sequence[str] = ()) 
         text = f"In control: no incident in {counted(checked, 'row')}."
     elif lasting:
         first = min(lasting, key=lambda each: each.onset_row)
-        text = f"Out of control since {_place(first.onset_row, first.onset_time)}: {found}."
+        text = f"Out of control since {_place(name, first.onset_row, first.onset_time)}: {found}."
     else:
         last = max(real, key=lambda each: each.end_row or 0)
-        text = (
-            f"Was out of control: {found}. Back in control after {_place(last.end_row or 0, last.end_time)}."
-        )
+        end = _place(name, last.end_row or 0, last.end_time)
+        text = f"Was out of control: {found}. Back in control after {end}."
     if weak := len(incidents) - len(real):
         alarms = f"{counted(weak, 'weak alarm')} {'is' if weak == 1 else 'are'}"
         text += f" {alarms} no more than chance gives in that many rows."
@@ -43,37 +50,39 @@ def verdict(incidents: list[Incident], checked: int, blank: Sequence[str] = ()) 
     return text
 
 
-def describe_incident(incident: Incident) -> str:
-    findings = [describe_finding(finding, incident.end_row) for finding in incident.variables[:_MOST_NAMED]]
+def describe_incident(incident: Incident, name: Namer = _numbered) -> str:
+    findings = [
+        describe_finding(finding, incident.end_row, name) for finding in incident.variables[:_MOST_NAMED]
+    ]
     if len(incident.variables) > _MOST_NAMED:
         findings.append(f"{len(incident.variables) - _MOST_NAMED} more moved too")
     end = (
-        "still going on"
+        LASTING
         if incident.end_row is None
-        else f"over after {_place(incident.end_row, incident.end_time)}"
+        else f"over after {_place(name, incident.end_row, incident.end_time)}"
     )
-    name, onset = (
+    pattern, onset = (
         incident.pattern[:1].upper() + incident.pattern[1:],
-        _place(incident.onset_row, incident.onset_time),
+        _place(name, incident.onset_row, incident.onset_time),
     )
     return (
-        f"{'Unknown pattern' if name == 'Unknown' else name} from {onset}, "
-        f"alarm at row {incident.alarm_row:,}, {end} "
+        f"{'Unknown pattern' if pattern == 'Unknown' else pattern} from {onset}, "
+        f"alarm at {name(incident.alarm_row)}, {end} "
         f"({incident.severity}, confidence {incident.confidence:.0%}): {'; '.join(findings)}."
     )
 
 
-def describe_finding(finding: Finding, incident_end: int | None = None) -> str:
+def describe_finding(finding: Finding, incident_end: int | None = None, name: Namer = _numbered) -> str:
     """A variable that came back before its incident's end is said to have."""
     size = figure(finding.size_in_units) + ("" if finding.size is None else f" ({finding.size:.2g} sigma)")
     words = vars(finding) | {"size": size, "more": "more" if finding.direction == "up" else "less"}
-    back = f", until row {finding.end_row:,}" if finding.end_row not in (None, incident_end) else ""
+    back = f", until {name(finding.end_row or 0)}" if finding.end_row not in (None, incident_end) else ""
     phrase = pattern_named(finding.pattern).phrase.format_map(words)
     return f"{finding.name} {phrase}{VIEWS.get(finding.view, '')}{back}"
 
 
-def _place(row: int, time: str | None) -> str:
-    return f"row {row:,}" + (f" ({time})" if time and time != str(row) else "")
+def _place(name: Namer, row: int, time: str | None) -> str:
+    return name(row) + (f" ({time})" if time and time != name(row).split()[1].replace(",", "") else "")
 
 
 def figure(value: float, precision: float | None = None) -> str:

@@ -27,18 +27,22 @@ class Sources:
 
     @classmethod
     def of(cls, workspace: Workspace) -> Sources:
-        paths = (workspace.build / "labelled" / f"{name}.npz" for name in ("windows", "test"))
+        paths = (workspace.build / "training" / f"{name}.npz" for name in ("windows", "test"))
         own, own_test = (Dataset.load(path) if path.exists() else None for path in paths)
-        return cls(workspace.params, Process.load(workspace.build / "process.npz"), own, own_test)
+        return cls(workspace.params, training_process(workspace), own, own_test)
+
+    @property
+    def held_out(self) -> Dataset | None:
+        """The user's windows that no classifier is trained or chosen on."""
+        if self.own_test is not None or self.own is None:
+            return self.own_test
+        return hold_out(self.own, HELD_OUT, "test")[1]
 
     def test(self, seed: int) -> Dataset:
-        """Another `seed` gives fresh simulated windows."""
         if self.own_test is not None:
             return self.own_test
         parts = [] if self.params.labelled.alone else [self._simulated("test", seed)]
-        if self.own is not None:
-            parts.append(hold_out(self.own, HELD_OUT, "test")[1])
-        if not len(test := Dataset.join(parts)):
+        if not len(test := Dataset.join(parts if self.held_out is None else [*parts, self.held_out])):
             raise InputError("There are too few labelled windows to test on. Give at least three of a class.")
         return test
 
@@ -64,6 +68,10 @@ class Sources:
         return draw_dataset(
             process, families, min(getattr(settings, split), room), rows, (seed, SPLITS.index(split))
         )
+
+
+def training_process(workspace: Workspace) -> Process:
+    return Process.load(workspace.build / "training" / "process.npz")
 
 
 def load_split(workspace: Workspace, split: str) -> Dataset:

@@ -1,14 +1,15 @@
-"""The one module that talks to DVC: what is out of date, and how one stage is run."""
+"""The one module that talks to DVC: what is out of date, and the record of what was made from what.
+
+DVC's own `repro` is not used. It costs a second for each stage, and its run cache can put back an old result
+without running the stages that depend on it.
+"""
 
 from __future__ import annotations
 
-import json
-import os
+import logging
 import shutil
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,24 +17,94 @@ from assignable.errors import InputError
 from assignable.pipeline.lineage import code_identity
 from assignable.workspace.folder import Workspace, read_json
 
-REPORT = "assignable-stage-report "
 RESERVE = 10_000_000
-_FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full", "File too large")
 
 
-@dataclass(frozen=True)
-class Plan:
-    """`needs` maps each stage, in the order of dvc.yaml, to the stages whose outputs it reads."""
+class Graph:
+    """The stages of dvc.yaml. Use it from one thread.
 
-    needs: dict[str, list[str]]
-    stale: list[str]
+    Attributes:
+        needs: each stage, in the order of dvc.yaml, and the stages whose outputs it reads.
+    """
+
+    def __init__(self, workspace: Workspace, repo: Any) -> None:
+        self.workspace, self._repo = workspace, repo
+        names = {stage: stage.addressing for stage in repo.index.stages if stage.cmd}
+        self._stages = {name: stage for stage, name in names.items()}
+        self._unfinished: set[str] = set()
+        self.needs = {
+            name: [names[each] for each in repo.index.graph.successors(stage) if each in names]
+            for stage, name in names.items()
+        }
+
+    def command(self, name: str) -> tuple[str, str]:
+        """Its shell command, and the folder to run it in."""
+        stage = self._stages[name]
+        return stage.cmd if isinstance(stage.cmd, str) else " && ".join(stage.cmd), stage.wdir
+
+    def is_stale(self, name: str) -> bool:
+        with self._repo.lock:
+            return not self._stages[name].frozen and self._stages[name].changed()
+
+    def begin(self, name: str) -> None:
+        """Inputs are hashed before the work, so that the next run notices one that changes during it."""
+        with self._repo.lock:
+            self._unfinished.add(name)
+            self._stages[name].remove_outs()
+            self._stages[name].save_deps()
+
+    def finish(self, name: str) -> None:
+        self._store(self._stages[name])
+        self._unfinished.remove(name)
+
+    def record_outputs(self, name: str) -> None:
+        """Take a stage's outputs as they now are, and leave its inputs as recorded."""
+        stage = self._stages[name]
+        if name in self._unfinished:
+            return  # With its new inputs, it would pass for done.
+        with self._repo.lock:
+            changed = any(out.hash_info for out in stage.outs) and stage.changed_outs()
+        if changed:
+            self._store(stage, allow_missing=True)
+
+    def record_data(self) -> tuple[str | None, str]:
+        """Version the data folder as it now is. Returns its hash before and after."""
+        folder = self.workspace.params.data.folder
+        pointer = f"{Path(folder)}.dvc"
+        if not self.workspace.data.is_dir():
+            raise InputError(
+                f"There is no data folder {self.workspace.data}. If DVC has a remote, `dvc pull` restores it."
+            )
+        if not Path(pointer).exists():
+            check_space(self.workspace.root, [self.workspace.data])
+            return None, self._repo.add(folder, relink=False)[0].outs[0].hash_info.value
+        with self._repo.lock:
+            stage = self._repo.stage.load_one(pointer)
+            before, changed = stage.outs[0].hash_info.value, stage.changed_outs()
+        if changed:
+            self._store(stage)
+        return before, stage.outs[0].hash_info.value
+
+    def outputs(self) -> dict[str, str]:
+        """The hashes of the stages' outputs that are in DVC's cache, by path."""
+        outs = (out for stage in self._stages.values() for out in stage.outs)
+        return {out.def_path: out.hash_info.value for out in outs if out.use_cache and out.hash_info}
+
+    @property
+    def cache(self) -> Path:
+        return Path(self._repo.cache.local.path)
+
+    def _store(self, stage: Any, **options: Any) -> None:
+        since = 0 if stage.cmd else Path(stage.path).stat().st_mtime
+        check_space(self.workspace.root, [Path(out.fs_path) for out in stage.outs], since)
+        with self._repo.lock:
+            stage.save_outs(**options)
+            stage.commit(relink=False, **options)
+            stage.dump(update_pipeline=False)
 
 
 @contextmanager
-def _repository(workspace: Workspace) -> Iterator[Any]:
-    import logging
-    from contextlib import chdir
-
+def open_graph(workspace: Workspace) -> Iterator[Graph]:
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
@@ -44,39 +115,24 @@ def _repository(workspace: Workspace) -> Iterator[Any]:
         )
     for name in ("dvc", "dvc_data", "dvc_objects"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+    _forget_what_changed_outside(workspace)
     try:
-        with chdir(workspace.root), Repo() as repo:
-            yield repo
+        with chdir(workspace.root), Repo(_wait_for_lock=True) as repo:
+            yield Graph(workspace, repo)
     except DvcException as error:
         raise InputError(f"DVC: {error}" + (f" ({error.__cause__})" if error.__cause__ else "")) from error
 
 
-def plan(workspace: Workspace) -> Plan:
-    """Version the data folder as it now is, and find the stages that are out of date."""
-    folder = workspace.params.data.folder
-    if not workspace.data.is_dir():
-        raise InputError(
-            f"There is no data folder {workspace.data}. If DVC has a remote, `dvc pull` restores it."
-        )
-    _forget_what_changed_outside(workspace)
-    with _repository(workspace) as repo:
-        pointer = f"{Path(folder)}.dvc"
-        stale = repo.status()
-        if pointer in stale or not Path(pointer).exists():
-            repo.add(folder, relink=False)
-        graph = repo.index.graph
-        stages = {stage: stage.addressing for stage in repo.index.stages if stage.cmd}
-        needs = {
-            name: [stages[s] for s in graph.successors(stage) if s in stages]
-            for stage, name in stages.items()
-        }
-    return Plan(needs, [name for name in needs if name in stale])
-
-
 def _forget_what_changed_outside(workspace: Workspace) -> None:
-    """DVC sees neither the installed code nor MLflow's store. Removing its file reruns the stage."""
+    """DVC sees neither the installed code nor MLflow and BentoML. Removing its file reruns a stage."""
     store = {"store": workspace.store}
-    for name, facts in (("code", code_identity()), ("registered", store), ("tracked", store)):
+    present = {
+        "code": code_identity(),
+        "registered": store,
+        "tracked": store,
+        "bento": {"tag": workspace.latest_bento},
+    }
+    for name, facts in present.items():
         path = workspace.build / f"{name}.json"
         if path.exists() and not facts.items() <= read_json(path).items():
             path.unlink()
@@ -95,34 +151,14 @@ def is_readable(path: Path) -> bool:
         return False
 
 
-def check_space(root: Path) -> None:
-    """On a full disk DVC retries a write to its index without end, so a run stops just short of one."""
-    if shutil.disk_usage(root).free < RESERVE:
+def check_space(root: Path, copied: Iterable[Path] = (), since: float = 0) -> None:
+    """On a full disk DVC retries a write to its index without end, so a run stops just short of one.
+
+    There must also be room for a copy of the files in `copied` that have changed since that time.
+    """
+    files = (file.stat() for path in copied for file in (path, *path.rglob("*")) if file.is_file())
+    needed = RESERVE + sum(file.st_size for file in files if file.st_ctime > since)
+    if shutil.disk_usage(root).free < needed:
         raise InputError(
-            f"The disk of {root} has under {RESERVE // 10**6} MB left. Free some space and run again."
+            f"The disk of {root} has under {needed // 10**6} MB left. Free some space and run again."
         )
-
-
-def stage_command(stage: str) -> tuple[list[str], dict[str, str]]:
-    """The command by which DVC brings one stage up to date, and what it needs in its environment."""
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    command = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", "repro", "--single-item", stage]
-    # DVC starts stages through $SHELL, and a login shell's start-up files may put another Python first.
-    return command, {"PATH": path, "SHELL": "/bin/sh"}
-
-
-def stage_work(root: Path, stage: str, status: int, output: str) -> float | None:
-    """From that command's status and output: the seconds of work, None if there was none, or its error."""
-    reports = [json.loads(row.removeprefix(REPORT)) for row in output.splitlines() if row.startswith(REPORT)]
-    log = Workspace(root).state / "logs" / f"{stage}.log"
-    if reports or status:
-        with suppress(OSError):
-            log.parent.mkdir(exist_ok=True)
-            log.write_text(output, encoding="utf-8")
-    if not status:
-        return reports[0]["work"] if reports else None
-    if cause := next((text for text in _FULL_DISK if text in output), None):
-        raise InputError(f"Stage {stage} could not write: {cause}. Free some space and run again.")
-    if reports and reports[0]["problem"]:
-        raise InputError(f"Stage {stage}: {reports[0]['problem']}")
-    raise RuntimeError(f"Stage {stage} failed. The end of {log}:\n" + "\n".join(output.splitlines()[-15:]))

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import platform
 from importlib import metadata
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
+from assignable.distribution import digest, package_folder
 from assignable.workspace.folder import Workspace, read_json
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "sktime", "keras", "onnxruntime", "bentoml")
@@ -18,23 +17,19 @@ _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "sktime", "keras", "onn
 
 def code_identity() -> dict[str, Any]:
     """A hash of the installed source, and the versions that results depend on. It holds no path."""
-    digest = hashlib.sha256()
-    for package in map(find_spec, ("assignable", "assignable_serving")):
-        assert package and package.origin
-        folder = Path(package.origin).parent
-        for path in sorted(folder.rglob("*")):
-            name = path.relative_to(folder)
-            if path.is_file() and not {"__pycache__", "template"} & set(name.parts):
-                digest.update(name.as_posix().encode() + b"\0" + path.read_bytes())
     versions = {name: metadata.version(name) for name in ("assignable", *_LIBRARIES)}
-    return {"sha256": digest.hexdigest(), "python": platform.python_version(), **versions}
+    return {
+        "sha256": digest(map(package_folder, ("assignable", "assignable_serving"))),
+        "python": platform.python_version(),
+        **versions,
+    }
 
 
 def lineage(workspace: Workspace) -> dict[str, Any]:
     """Of the stages that have run. `data` and `datasets` are DVC's hashes of those two folders."""
     stages = YAML(typ="safe").load(workspace.root / "dvc.lock")["stages"]
     hashes = {
-        Path(entry["path"]): entry["md5"] for entry in stages["baseline"]["deps"] + stages["generate"]["outs"]
+        Path(entry["path"]): entry["md5"] for entry in stages["read"]["deps"] + stages["generate"]["outs"]
     }
     return {
         "data": hashes[Path(workspace.params.data.folder)],

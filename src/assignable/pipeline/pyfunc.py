@@ -58,7 +58,7 @@ def _load_pyfunc(path: str) -> DiagnoserModel | ClassifierModel:
 def packed_classifier(workspace: Workspace, name: str, folder: Path) -> tuple[Path, Array, Array]:
     """A folder for `_load_pyfunc`, with an input and an answer from which to infer the signature."""
     shutil.copytree(workspace.build / "classifiers" / name / "model", folder / "model")
-    shutil.copy(workspace.build / "process.npz", folder)
+    shutil.copy(workspace.build / "training" / "process.npz", folder)
     example = load_split(workspace, "test")[:1]
     return folder, example.windows, example.labels
 

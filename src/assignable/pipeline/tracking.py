@@ -1,34 +1,31 @@
-"""The one module that talks to MLflow. Call `environment.configure(workspace)` before importing it."""
+"""Runs and models in MLflow. Call `environment.configure(workspace)` before importing it."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
-import sqlite3
+import shutil
+import tempfile
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass
-from importlib import metadata
+from io import StringIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import mlflow
-import requests
-from filelock import FileLock
-from mlflow.entities import Metric, Param, RunTag
+from mlflow.entities import Dataset, DatasetInput, Experiment, InputTag, Metric, Param, RunTag
+from mlflow.entities.model_registry import ModelVersion
 
-from assignable.errors import InputError
+from assignable.distribution import copy_package, requirements
+from assignable.pipeline.mlflow_store import open_store
 
 CHAMPION = "champion"
-_SQLITE = "sqlite:///"
-_PATH_COLUMNS = {
-    "experiments": ["artifact_location"],
-    "runs": ["artifact_uri"],
-    "logged_models": ["artifact_location"],
-    "model_versions": ["source", "storage_location"],
-}
+NOTE = "mlflow.note.content"
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class Run:
         self.client.log_batch(
             self.id,
             metrics=[_metric(name, value) for name, value in (metrics or {}).items()],
-            params=[Param(_key(name), str(value)) for name, value in (params or {}).items()],
+            params=[Param(*pair) for pair in _flat(params or {})],
             tags=[RunTag(name, str(value)) for name, value in (tags or {}).items()],
         )
 
@@ -60,15 +57,32 @@ class Run:
         log = self.client.log_artifacts if path.is_dir() else self.client.log_artifact
         log(self.id, str(path), folder)
 
-    def log_model(self, name: str, loader: str, path: Path, example: Any, answer: Any) -> str:
+    def log_dataset(self, name: str, digest: str, context: str) -> None:
+        """`digest` is DVC's hash."""
+        dataset = Dataset(name, digest.removesuffix(".dir"), "local", json.dumps({"uri": name}))
+        self.client.log_inputs(self.id, [DatasetInput(dataset, [InputTag("mlflow.data.context", context)])])
+
+    def log_model(
+        self,
+        name: str,
+        loader: str,
+        path: Path,
+        example: Any,
+        answer: Any,
+        tags: Mapping[str, str] | None = None,
+    ) -> str:
         """Log a pyfunc model that module `loader` opens from `path`, without pickle. Returns its URI."""
-        with mlflow.start_run(self.id):
+        # Its hints on signatures are for us, not for a person who promotes a version.
+        quiet = warnings.catch_warnings(action="ignore", category=UserWarning)
+        with quiet, mlflow.start_run(self.id), tempfile.TemporaryDirectory() as scratch:
             return mlflow.pyfunc.log_model(
                 name=name,
                 loader_module=loader,
                 data_path=str(path),
+                code_paths=[str(copy_package("assignable", Path(scratch)))],
                 signature=mlflow.models.infer_signature(example, answer),
-                pip_requirements=[f"assignable=={metadata.version('assignable')}"],
+                pip_requirements=requirements(),
+                tags=dict(tags or {}),
             ).model_uri
 
 
@@ -77,7 +91,7 @@ class Tracker:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        with _store() as (self.client, artifacts):
+        with open_store() as (self.client, artifacts):
             found = self.client.get_experiment_by_name(name)
             # Without the tag, MLflow's page asks what kind of experiment this is.
             tags = {"mlflow.experimentKind": "custom_model_development"}
@@ -89,17 +103,22 @@ class Tracker:
 
     @contextmanager
     def run(
-        self, name: str, parent: Run | None = None, tags: Mapping[str, str] | None = None
+        self,
+        name: str,
+        parent: Run | None = None,
+        tags: Mapping[str, str] | None = None,
+        span: tuple[float, float] | None = None,
     ) -> Iterator[Run]:
-        """A run that ends as FINISHED, or as FAILED if the block raises."""
+        """A run that ends as FINISHED, or as FAILED if the block raises. `span` is when its work was done."""
         nesting = {"mlflow.parentRunId": parent.id} if parent else {}
-        created = self.client.create_run(self.experiment, tags={**nesting, **(tags or {})}, run_name=name)
+        start, end = (int(1000 * moment) for moment in span) if span else (None, None)
+        created = self.client.create_run(self.experiment, start, {**nesting, **(tags or {})}, name)
         status = "FAILED"
         try:
             yield Run(self.client, created.info.run_id)
             status = "FINISHED"
         finally:
-            self.client.set_terminated(created.info.run_id, status)
+            self.client.set_terminated(created.info.run_id, status, end)
 
     def close_runs(self, tag: str, value: str) -> None:
         """Mark as KILLED the runs with this tag that a dead process left open."""
@@ -107,53 +126,62 @@ class Tracker:
         for run in self.client.search_runs([self.experiment], query):
             self.client.set_terminated(run.info.run_id, "KILLED")
 
-    def find_version(self, identity: str) -> str | None:
-        query = f"name = '{self.name}' and tags.identity = '{identity}'"
-        return next((str(found.version) for found in self.client.search_model_versions(query)), None)
+    def versions(self) -> dict[str, ModelVersion]:
+        """Those of the registered model, by their `identity` tag."""
+        found = self.client.search_model_versions(f"name = '{self.name}'", max_results=10_000)
+        return {each.tags.get("identity", ""): each for each in found}
 
-    def register(self, model_uri: str, run: Run, tags: Mapping[str, str], description: str) -> str:
-        """A new version of the registered model. `tags` must hold the `identity` to find it by."""
-        if not self.client.search_registered_models(f"name = '{self.name}'"):
-            self.client.create_registered_model(self.name)
-        model_id = model_uri.removeprefix("models:/")
-        created = self.client.create_model_version(
-            self.name, model_uri, run.id, dict(tags), description=description, model_id=model_id
-        )
-        return str(created.version)
+    def register(self, model_uri: str, run: Run, tags: Mapping[str, str]) -> ModelVersion:
+        """A new version of the registered model."""
+        with mlflow.start_run(run.id), redirect_stderr(StringIO()):
+            return mlflow.register_model(model_uri, self.name, tags=dict(tags))
 
-    def tag_version(self, version: str, tags: Mapping[str, str]) -> None:
+    def describe_version(
+        self, version: ModelVersion, run_name: str, words: str, tags: Mapping[str, str]
+    ) -> None:
+        """The version, and the run that it came from. The description comes last, and marks both as done."""
         for name, value in tags.items():
-            self.client.set_model_version_tag(self.name, version, name, value)
+            self.client.set_model_version_tag(self.name, version.version, name, value)
+        with suppress(mlflow.MlflowException):  # A user may have deleted the run.
+            Run(self.client, str(version.run_id)).log(tags={NOTE: words, "mlflow.runName": run_name, **tags})
+        self.client.update_model_version(self.name, version.version, words)
+
+    def describe(self, tags: Mapping[str, str]) -> None:
+        for name, value in tags.items():
+            self.client.set_experiment_tag(self.experiment, name, value)
+
+    def prune_models(self, keep: int) -> None:
+        """Delete the classifiers' models of all but the last comparisons. Their runs and figures stay."""
+        models = self.client.search_logged_models(
+            [self.experiment],
+            "tags.role = 'classifier'",
+            order_by=[{"field_name": "creation_time", "ascending": False}],
+            max_results=1000,
+        )
+        kept = [*dict.fromkeys(model.tags["comparison"] for model in models)][:keep]
+        for model in (model for model in models if model.tags["comparison"] not in kept):
+            if (place := urlparse(model.artifact_location)).scheme == "file":
+                shutil.rmtree(url2pathname(place.path), ignore_errors=True)
+            # A server frees the files at its next `mlflow gc`.
+            self.client.delete_logged_model(model.model_id)
 
     def set_champion(self, version: str) -> None:
         self.client.set_registered_model_alias(self.name, CHAMPION, version)
 
 
-def newest_experiment() -> str:
-    with _store() as (client, _):
-        return client.search_experiments(max_results=1, order_by=["creation_time DESC"])[0].experiment_id
+def find_experiment(name: str | None) -> Experiment:
+    """The experiment of that name, or else of the newest."""
+    with open_store() as (client, _):
+        found = client.get_experiment_by_name(name) if name else None
+        return found or client.search_experiments(max_results=1, order_by=["creation_time DESC"])[0]
 
 
-@contextmanager
-def _store() -> Iterator[tuple[mlflow.MlflowClient, str | None]]:
-    """A client, and where new experiments keep their files if the store does not decide that."""
-    uri = os.environ["MLFLOW_TRACKING_URI"]
-    mlflow.set_tracking_uri(uri)
-    if uri.startswith("http"):
-        try:
-            # MLflow's own retries take minutes to find that nobody listens.
-            requests.get(f"{uri.rstrip('/')}/health", timeout=30)
-        except requests.exceptions.SSLError:
-            pass  # Somebody does, and MLflow has settings of its own for certificates.
-        except requests.RequestException as error:
-            raise InputError("The MLflow server that MLFLOW_TRACKING_URI names does not answer.") from error
-    if not uri.startswith(_SQLITE):
-        yield mlflow.MlflowClient(uri), None
-        return
-    database = Path(uri.removeprefix(_SQLITE)).resolve()
-    with FileLock(database.with_suffix(".lock")):
-        _prepare(database)
-        yield mlflow.MlflowClient(uri), (database.parent / "artifacts").as_uri()
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in settings.items():
+        if isinstance(value, Mapping) and value:
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield _key(f"{prefix}{name}"), str(value)[:500]
 
 
 def _key(name: str) -> str:
@@ -163,23 +191,3 @@ def _key(name: str) -> str:
 
 def _metric(name: str, value: float, step: int = 0) -> Metric:
     return Metric(_key(name), float(value), int(time.time() * 1000), step)
-
-
-def _prepare(database: Path) -> None:
-    """Create the SQLite store, or make it follow a workspace that was moved or copied."""
-    home, here = database.with_suffix(".json"), database.parent.as_uri()
-    if not database.exists():
-        # A schema migration that is cut short would leave a store that never opens.
-        scratch = database.with_suffix(".new")
-        scratch.unlink(missing_ok=True)
-        mlflow.MlflowClient(f"{_SQLITE}{scratch}").search_experiments()
-        home.write_text(json.dumps(here))
-        scratch.replace(database)
-    elif home.exists() and (before := json.loads(home.read_text())) != here:
-        with closing(sqlite3.connect(database)) as connection, connection:
-            for table, columns in _PATH_COLUMNS.items():
-                for column in columns:
-                    connection.execute(
-                        f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (before, here)
-                    )
-        home.write_text(json.dumps(here))

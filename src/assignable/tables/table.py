@@ -100,6 +100,21 @@ class Table:
     def times(self) -> list[str | None] | None:
         return None if self.stamps is None else [stamp_text(stamp) for stamp in self.stamps]
 
+    @property
+    def instants(self) -> NDArray[np.int64] | None:
+        """Microseconds, if the rows have dates. A row without one takes the date before it."""
+        if (
+            self.stamps is None
+            or self.stamps.dtype.kind != "M"
+            or not (known := ~np.isnat(self.stamps)).any()
+        ):
+            return None
+        return self.stamps[known].astype("M8[us]").astype(np.int64)[np.maximum(known.cumsum() - 1, 0)]
+
+    def take(self, rows: NDArray[Any]) -> Table:
+        stamps = None if self.stamps is None else self.stamps[rows]
+        return replace(self, values=self.values[rows], stamps=stamps)
+
     def head(self, steps: int) -> Table:
         stamps = None if self.stamps is None else self.stamps[:steps]
         return replace(self, values=self.values[:steps], stamps=stamps)

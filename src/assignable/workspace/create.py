@@ -12,6 +12,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, CommentedMap
 
+from assignable.arrays import atomic_write
 from assignable.errors import InputError
 from assignable.workspace.choices import check_choices
 from assignable.workspace.folder import Workspace
@@ -42,7 +43,7 @@ _FOR_OWN_WINDOWS = {
 }
 
 
-def _templates() -> Path:
+def templates() -> Path:
     """A wheel carries them in the package; an editable install finds them at the top of the checkout."""
     packaged = Path(__file__).with_name("template")
     return packaged if packaged.is_dir() else Path(__file__).parents[3]
@@ -82,10 +83,10 @@ def _fill(root: Path, files: Mapping[str, Path], settings: Mapping[str, Any]) ->
         elif not filecmp.cmp(file, copy, shallow=False):
             raise InputError(f"Two different files would be {copy}. Rename one of them.")
     for name in _COPIED:
-        shutil.copyfile(_templates() / name, root / name)
+        shutil.copyfile(templates() / name, root / name)
     if not (root / ".gitignore").exists():
         (root / ".gitignore").write_text(_GITIGNORE)
-    shutil.copyfile(_templates() / "params.yaml", root / "params.yaml")
+    shutil.copyfile(templates() / "params.yaml", root / "params.yaml")
     blank = {
         "name": _slug(root.name),
         "data.folder": "data",
@@ -115,9 +116,10 @@ def edit_params(path: Path, settings: Mapping[str, Any]) -> None:
         *parents, last = key.split(".")
         section = document
         for parent in parents:
-            section = section[parent]
+            section = section.setdefault(parent, CommentedMap())
         section[last] = _inline(value) if parents else _block(value)
-    yaml.dump(document, path)
+    with atomic_write(path) as scratch:
+        yaml.dump(document, scratch)
 
 
 def _inline(value: Any) -> Any:

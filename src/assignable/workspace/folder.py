@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from assignable.arrays import atomic_write
-from assignable.environment import STATE, configure
+from assignable.environment import STATE, configure, sqlite_url
 from assignable.errors import InputError
 from assignable.workspace.params import Params, load_params
 
@@ -69,17 +69,22 @@ class Workspace:
     def store(self) -> str:
         """Tells one MLflow store from another, without the password that its address may hold."""
         uri = os.environ["MLFLOW_TRACKING_URI"]
-        if str(self.state) in uri:
+        if uri == sqlite_url(self.state / "mlflow" / "mlflow.db"):
             return "workspace" if (self.state / "mlflow" / "mlflow.db").exists() else "none"
         return hashlib.sha256(re.sub(r"//[^/]*@", "//", uri).encode()).hexdigest()[:12]
+
+    @property
+    def latest_bento(self) -> str | None:
+        """The tag that NAME:latest stands for."""
+        pointer = Path(os.environ["BENTOML_HOME"], "bentos", self.params.name, "latest")
+        return f"{self.params.name}:{pointer.read_text().strip()}" if pointer.exists() else None
 
     def files(self, name: str | None) -> list[Path]:
         """The tables that a setting names in the data folder: one file, a folder's files, or none."""
         if name is None or not (path := self.data / name).exists():
             return []
         found = sorted(path.iterdir()) if path.is_dir() else [path]
-        # Editors, Excel and copying tools leave such files beside the real ones.
-        return [file for file in found if file.is_file() and not file.name.startswith((".", "~"))]
+        return [file for file in found if file.is_file() and is_meant(file.name)]
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -95,6 +100,27 @@ class Workspace:
             ) from None
         with held:
             yield
+
+
+def named_file(workspace: Workspace, setting: str, name: str | None) -> Path | None:
+    if name is None:
+        return None
+    if not (path := workspace.data / name).is_file():
+        raise InputError(f"params.yaml: {setting} names {name}, which is not a file in {workspace.data}.")
+    return path
+
+
+def measurements_file(workspace: Workspace) -> Path | None:
+    """The file that params.yaml has diagnosed, apart from deliveries."""
+    data = workspace.params.data
+    if data.measurements or not data.baseline_rows:
+        return named_file(workspace, "data.measurements", data.measurements)
+    return named_file(workspace, "data.baseline", data.baseline)
+
+
+def is_meant(name: str) -> bool:
+    """Editors, Excel, copying tools and file managers leave files of their own beside the real ones."""
+    return not name.startswith((".", "~")) and name.lower() not in ("thumbs.db", "desktop.ini")
 
 
 def run_tag() -> dict[str, str]:

@@ -1,24 +1,25 @@
-"""Whether a challenger may replace the champion."""
+"""Whether a challenger may replace the champion. Both meet the same streams and windows."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import special
 
-from assignable.classifiers.accuracy import score_predictions
+from assignable.arrays import Array
 from assignable.classifiers.registry import predict
 from assignable.diagnoser.model import Diagnoser
-from assignable.errors import InputError
 from assignable.faults.scenario import Scenario
-from assignable.monitors.run_length import run_lengths
+from assignable.monitors.run_length import RunLengths, run_lengths
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
 from assignable.workspace.history import Action
 from assignable.workspace.params import Retraining
+from assignable.workspace.trial import Trial
 
 STANDARD_ERRORS = 3
-_RUNS, _MOST_ROWS = 500, 4_000_000
+_RUNS, _MOST_VALUES = 300, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -28,34 +29,111 @@ class Decision:
     evidence: dict[str, float] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Measure:
+    """`slack` is by how much two sound models differ, having been fitted to different rows: a share of right
+    answers, or a factor where less is better."""
+
+    words: str
+    form: str
+    slack: float
+    more_is_better: bool = True
+
+
+MEASURES = {
+    "false_alarms": Measure("false alarms in 1,000 rows", ".2f", 1.1, more_is_better=False),
+    "delay": Measure("rows to an alarm", ".1f", 1.1, more_is_better=False),
+    "right_variable": Measure("right variable", ".0%", 0.02),
+    "right_pattern": Measure("right pattern", ".0%", 0.02),
+    "windows_named": Measure("simulated windows named", ".1%", 0.01),
+    "confirmed_named": Measure("your windows named", ".1%", 0.0),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Tests:
+    """What no model was trained on. `windows` maps measures to their windows."""
+
+    trial: Trial | None
+    windows: dict[str, Dataset]
+    seed: int
+
+
 def decide(
     challenger: Diagnoser,
-    champion: Diagnoser,
-    reference: Process,
-    test: Dataset,
+    champion: Diagnoser | None,
+    reference: Process | None,
+    tests: Tests,
     limits: Retraining,
-    seed: int,
 ) -> Decision:
-    """Neither model has seen the windows in `test`. `reference` is the baseline that a person accepted."""
+    """`reference` is the baseline that a person accepted. The first version has neither it nor a rival."""
+    ours, quiet = _measures(challenger, tests), _fresh_run_lengths(challenger, tests.seed)
+    evidence = {name: float(values.mean()) for name, values in ours.items()} | {"fresh_arl0": quiet.mean}
+    if champion is None or reference is None:
+        return Decision("promoted", f"It is the first version: {_in_words(ours)}.", evidence)
     if move := movement(reference, challenger.process, limits):
-        return Decision("held", f"The baseline has moved: {move}.")
+        return Decision("held", f"The baseline has moved: {move}.", evidence)
     if challenger.process.names != champion.process.names:
-        return Decision("held", "It monitors other variables than the champion.")
-    horizon = int(3 * challenger.arl0)
-    runs = max(min(_RUNS, _MOST_ROWS // horizon), 50)
-    scenario = Scenario(challenger.process, uncertain=True)
-    quiet = run_lengths(challenger.monitor, challenger.limit, scenario, runs, horizon, seed)
-    ours, theirs = _macro_f1(challenger, test), _macro_f1(champion, test)
-    evidence = {"fresh_arl0": quiet.mean, "fresh_macro_f1": ours, "champion_macro_f1": theirs}
-    arl0 = f"{quiet.mean:.0f} ± {quiet.standard_error:.0f} on fresh runs, for {challenger.arl0:g} asked"
+        return Decision("held", "It monitors other variables than the champion.", evidence)
     if quiet.mean + STANDARD_ERRORS * quiet.standard_error < challenger.arl0:
+        arl0 = f"{quiet.mean:.0f} ± {quiet.standard_error:.0f} on fresh runs, for {challenger.arl0:g} asked"
         return Decision("rejected", f"Its ARL0 does not hold: {arl0}.", evidence)
-    scores = f"macro F1 {ours:.4f} against {theirs:.4f} on the same {len(test):,} test windows"
-    if ours < theirs - limits.tolerance:
-        return Decision("rejected", f"It is worse than the champion: {scores}.", evidence)
+
+    asked = 1000 / challenger.arl0
+    if tests.trial:
+        champion = tests.trial.fair_rival(champion, challenger.arl0, max(asked, evidence["false_alarms"]))
+    theirs = _measures(champion, tests)
+    evidence |= {f"champion_{name}": float(values.mean()) for name, values in theirs.items()}
+    # False alarms up to the asked rate are no fault, however few the champion has.
+    bars = {
+        name: np.full(len(bar), max(asked, bar.mean())) if name == "false_alarms" else bar
+        for name, bar in theirs.items()
+    }
+    shortfalls = {
+        name: ours[name]
+        for name in bars
+        if _is_worse(MEASURES[name], ours[name], bars[name], limits.tolerance)
+    }
+    if shortfalls:
+        return Decision(
+            "rejected", f"It is worse than the champion: {_in_words(shortfalls, theirs)}.", evidence
+        )
     return Decision(
-        "promoted", f"It is no worse than the champion: {scores}. Its ARL0 holds: {arl0}.", evidence
+        "promoted", f"It is no worse than the champion, beyond chance: {_in_words(ours, theirs)}.", evidence
     )
+
+
+def _measures(diagnoser: Diagnoser, tests: Tests) -> dict[str, Array]:
+    found = dict(vars(tests.trial.run(diagnoser))) if tests.trial else {}
+    if "windows_named" not in tests.windows:
+        found.pop("right_pattern", None)  # A classifier of the user's classes alone knows no pattern's name.
+    for name, data in tests.windows.items():
+        if diagnoser.classifier.window in (None, data.windows.shape[1]):
+            found[name] = predict(diagnoser.classifier, data.windows) == data.labels
+    return found
+
+
+def _fresh_run_lengths(diagnoser: Diagnoser, seed: int) -> RunLengths:
+    horizon = int(3 * diagnoser.arl0)
+    runs = max(min(_RUNS, _MOST_VALUES // (horizon * len(diagnoser.process.names))), 50)
+    scenario = Scenario(diagnoser.process, uncertain=True)
+    return run_lengths(diagnoser.monitor, diagnoser.limit, scenario, runs, horizon, seed)
+
+
+def _is_worse(measure: Measure, ours: Array, theirs: Array, tolerance: float) -> bool:
+    """A paired test, since both saw the same streams."""
+    loss = (
+        theirs - measure.slack - tolerance - ours if measure.more_is_better else ours - measure.slack * theirs
+    )
+    return bool(loss.mean() > STANDARD_ERRORS * loss.std() / np.sqrt(len(loss)))
+
+
+def _in_words(ours: dict[str, Array], theirs: dict[str, Array] | None = None) -> str:
+    def words(name: str) -> str:
+        sides = [side[name].mean() for side in (ours, theirs or {}) if name in side]
+        return f"{MEASURES[name].words} {' against '.join(format(v, MEASURES[name].form) for v in sides)}"
+
+    return "; ".join(map(words, ours))
 
 
 def movement(reference: Process, new: Process, limits: Retraining) -> str | None:
@@ -63,19 +141,28 @@ def movement(reference: Process, new: Process, limits: Retraining) -> str | None
     if new.names != reference.names:
         return f"its variables are {', '.join(new.names)}, not {', '.join(reference.names)}"
     shifts, ratios = reference.standardise(new.mean), new.sigma / reference.sigma
-    mean_error = np.sqrt(np.diag(reference.stationary)[: len(shifts)] / (reference.rows or np.inf))
-    spread_error = (2 * (reference.freedom or np.inf)) ** -0.5
+    mean_error, (least, most) = _reference_error(reference, new)
     for name, shift, error in zip(new.names, shifts, mean_error, strict=True):
-        if abs(shift) > max(limits.max_shift, STANDARD_ERRORS * error):
+        if abs(shift) > max(limits.max_shift, error):
             return f"the mean of {name} is {abs(shift):.2f} sigma {'higher' if shift > 0 else 'lower'}"
-    for name, ratio in zip(new.names, ratios, strict=True):
-        if abs(np.log(ratio)) > max(np.log(limits.max_spread), STANDARD_ERRORS * spread_error):
+    for name, ratio, low, high in zip(new.names, ratios, least, most, strict=True):
+        if not min(1 / limits.max_spread, low) <= ratio <= max(limits.max_spread, high):
             return f"the sigma of {name} is {ratio:.2f} times what it was"
     return None
 
 
-def _macro_f1(diagnoser: Diagnoser, test: Dataset) -> float:
-    try:
-        return score_predictions(test.labels, predict(diagnoser.classifier, test.windows)).macro_f1
-    except InputError:
-        return 0.0  # It was trained on windows of another length, and can name none of these.
+def _reference_error(reference: Process, new: Process) -> tuple[Array, Array]:
+    """How far off each of its means may be by chance, and between which factors each of its sigmas.
+
+    Rows that depend on each other count for less, and so do rows with heavy tails, which `new` shows better.
+    """
+    views, p = reference.views, len(reference.names)
+    if not reference.rows:
+        return np.zeros(p), np.ones((2, p))
+    chance = special.ndtr(-STANDARD_ERRORS) / p
+    freedom = np.where(views.reflection.any(axis=0), views.freedom[3], views.freedom[0])[:p]
+    mean = -special.stdtrit(freedom, chance) * np.sqrt(views.mean_doubt[:p]) * views.scale[:p]
+    if new.rows:
+        squares = new.views.surprises[:, :p].astype(float) ** 2
+        freedom = freedom / np.maximum(np.nanvar(squares, axis=0) / np.nanmean(squares, axis=0) ** 2 / 2, 1)
+    return mean, np.sqrt(freedom / special.chdtri(freedom, [[chance], [1 - chance]]))

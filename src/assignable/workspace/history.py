@@ -10,6 +10,7 @@ import filecmp
 import shutil
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,9 +18,9 @@ from assignable.arrays import atomic_write
 from assignable.errors import InputError
 from assignable.workspace.folder import read_json, write_json
 
-FORMAT = 1
-Action = Literal["promoted", "rejected", "held", "accepted", "restored"]
-"""The first three are the pipeline's decisions; a person accepts a version, or restores it by a rollback."""
+FORMAT = 2
+Action = Literal["promoted", "rejected", "held", "lapsed", "accepted", "restored"]
+"""The first four are the pipeline's decisions; a person accepts a version, or restores it by a rollback."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,12 @@ class History:
             return cls(folder)
         try:
             saved = read_json(path)
-            if saved["format"] == FORMAT:
+            if saved["format"] in (1, FORMAT):
                 return cls(folder, tuple(Event(**event) for event in saved["events"]))
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged. `dvc checkout --force register` restores it.") from error
         raise InputError(
-            f"{path} has format {saved['format']}; this version of Assignable reads format {FORMAT}."
+            f"{path} has format {saved['format']}; this version of Assignable reads up to {FORMAT}."
         )
 
     @property
@@ -74,6 +75,24 @@ class History:
     def latest(self) -> int:
         return max((event.version for event in self.events), default=0)
 
+    @property
+    def waiting(self) -> bool:
+        """Whether the newest version is there for `promote` to take."""
+        return self.latest not in (0, self.champion) and self.last_event(self.latest).action != "lapsed"
+
+    def standing(self, version: int) -> tuple[str, str]:
+        """What is true of a version now: in a word or two, and in full."""
+        event = self.last_event(version)
+        if version == self.champion:
+            return "champion", f"The champion. {event.reason}"
+        if event.action in ("rejected", "held", "lapsed"):
+            return event.action, f"Not in use: {event.action}. {event.reason}"
+        after = [*takewhile(lambda each: each is not event, reversed(self.events))][::-1]
+        successor = next(each for each in after if each.action in ("promoted", "accepted", "restored"))
+        if successor.action == "restored":
+            return "rolled back", f"Withdrawn: a person rolled it back to version {successor.version}."
+        return "former champion", f"A former champion, replaced by version {successor.version}."
+
     def existing(self, version: int) -> int:
         if not self.events:
             raise InputError("This workspace has no versions yet. Make one with `assignable run`.")
@@ -99,10 +118,19 @@ class History:
 
     def accept(self, version: int | None = None) -> History:
         """Make a version, by default the newest, the champion and its baseline the reference."""
+        if version is None and self.events and (last := self.last_event(self.latest)).action == "lapsed":
+            raise InputError(
+                f"Version {self.latest} has lapsed. {last.reason} "
+                f"To use it even so, give --version {self.latest}."
+            )
         version = self.existing(version or self.latest)
         if version == self.champion:
             raise InputError(f"Version {version} is the champion already.")
         return self._commit(version, "accepted", f"A person promoted it in place of version {self.champion}.")
+
+    def lapse(self, reason: str) -> History:
+        """The newest version is no longer on offer."""
+        return self._commit(self.latest, "lapsed", reason)
 
     def roll_back(self) -> History:
         if len(reigns := self.reigns) < 2:

@@ -13,16 +13,7 @@ from assignable.tables.context import read_with_context
 from assignable.tables.labelled import read_windows
 from assignable.tables.read import read_like
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
-from assignable.workspace.folder import Workspace
-from assignable.workspace.intake import Intake
-
-
-def named_file(workspace: Workspace, setting: str, name: str | None) -> Path | None:
-    if name is None:
-        return None
-    if not (path := workspace.data / name).is_file():
-        raise InputError(f"params.yaml: {setting} names {name}, which is not a file in {workspace.data}.")
-    return path
+from assignable.workspace.folder import Workspace, measurements_file, named_file
 
 
 def read_baseline(workspace: Workspace) -> Table | None:
@@ -48,16 +39,12 @@ def read_baseline(workspace: Workspace) -> Table | None:
 
 
 def read_measurements(workspace: Workspace, layout: Layout) -> tuple[Table, int] | None:
-    """What is to be diagnosed, and how many of its first rows are baseline. None if there is nothing."""
-    data = workspace.params.data
-    if path := named_file(workspace, "data.measurements", data.measurements):
-        return read_like(path, layout), 0
-    if readable := [workspace.data / batch.file for batch in Intake.of(workspace).batches if batch.rows]:
-        return read_like(readable[-1], layout), 0
-    if data.baseline_rows and (path := named_file(workspace, "data.baseline", data.baseline)):
-        table = read_like(path, layout)
-        return (table, data.baseline_rows) if len(table) > data.baseline_rows else None
-    return None
+    """The rows of `measurements_file`, and how many of the first are baseline. None if no others follow."""
+    if (path := measurements_file(workspace)) is None:
+        return None
+    table, data = read_like(path, layout), workspace.params.data
+    first = 0 if data.measurements else data.baseline_rows or 0
+    return (table, first) if len(table) > first else None
 
 
 def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[str, Dataset], tuple[str, ...]]:
@@ -102,6 +89,10 @@ def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[st
 def check_inputs(workspace: Workspace) -> None:
     baseline = read_baseline(workspace)
     names = read_labelled(workspace, baseline)[1]
-    if path := named_file(workspace, "data.measurements", workspace.params.data.measurements):
-        read_like(path, Layout(names) if baseline is None else baseline.layout)
+    check_measurements(workspace, Layout(names) if baseline is None else baseline.layout)
     named_file(workspace, "monitor.causes", workspace.params.monitor.causes)
+
+
+def check_measurements(workspace: Workspace, layout: Layout) -> None:
+    if workspace.params.data.measurements:
+        read_measurements(workspace, layout)

@@ -20,7 +20,7 @@ from ruamel.yaml import YAML, YAMLError
 from assignable import options
 from assignable.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 def _inside(name: str) -> str:
@@ -114,7 +114,7 @@ class Generate(Section):
     validation: Windows = 3000
     test: Windows = 3000
     several: Annotated[float, Field(ge=0, le=1)] = 0.25
-    max_values: Count = 8_000_000
+    max_values: Count = 4_000_000
 
 
 class Monitor(_MonitorOptions):
@@ -124,9 +124,15 @@ class Monitor(_MonitorOptions):
 class Retraining(Section):
     incoming: Inside = "incoming"
     min_rows: Annotated[int, Field(ge=8)] = 20
+    min_growth: Annotated[float, Field(ge=0)] = 0.25
+    max_rows: Annotated[int, Field(ge=8, le=5_000_000)] = 100_000
     max_shift: Annotated[float, Field(ge=0)] = 0.25
     max_spread: Annotated[float, Field(ge=1)] = 1.25
     tolerance: Annotated[float, Field(ge=0, le=1)] = 0.0
+
+
+class Retention(Section):
+    keep: Count = 2
 
 
 class Execution(Section):
@@ -146,6 +152,7 @@ class Params(_TopOptions):
     classifiers: Annotated[dict[str, dict[str, Any] | None], Field(min_length=1)]
     monitor: Monitor
     retraining: Retraining = Retraining()
+    retention: Retention = Retention()
     execution: Execution = Execution()
 
 
@@ -157,9 +164,9 @@ def load_params(path: Path) -> Params:
         raise InputError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(document, dict):
         raise InputError(f"{path.name} holds no settings.")
-    if document.get("format") != FORMAT:
+    if document.get("format") not in (1, FORMAT):
         raise InputError(
-            f"{path.name} has format {document.get('format')!r}; this version reads format {FORMAT}."
+            f"{path.name} has format {document.get('format')!r}; this version reads up to {FORMAT}."
         )
     try:
         return Params.model_validate(document)

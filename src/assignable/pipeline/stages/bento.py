@@ -11,7 +11,7 @@ from assignable.workspace.folder import Workspace, write_json
 
 
 def run(workspace: Workspace) -> None:
-    arguments = [str(workspace.root / CHAMPION), workspace.params.name]
+    arguments = [str(workspace.root / CHAMPION), workspace.params.name, str(workspace.params.retention.keep)]
     built = subprocess.run(
         [sys.executable, "-P", "-m", "assignable_serving.bento", *arguments], capture_output=True, text=True
     )

@@ -5,36 +5,39 @@ from __future__ import annotations
 import numpy as np
 
 from assignable.diagnoser.model import Diagnoser
-from assignable.faults.scenario import Disturbance, Scenario
-from assignable.monitors.run_length import run_lengths
+from assignable.faults.scenario import Disturbance
+from assignable.incidents.causes import Cause
+from assignable.monitors.run_length import first_alarms
 from assignable.process.model import Process
-from assignable.tables.table import Layout
 from assignable.workspace.folder import Workspace, read_json, write_json
-from assignable.workspace.inputs import named_file
+from assignable.workspace.stored_tables import load_table
+from assignable.workspace.trial import Background
 
 SHIFTS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0)
-_RUNS, _HORIZON = 200, 400
+_RUNS, _HORIZON, _MOST_VALUES = 200, 400, 2_000_000
 
 
 def run(workspace: Workspace) -> None:
     params, folder = workspace.params, workspace.build / "detector"
-    process = Process.load(workspace.build / "process.npz")
+    process, inputs = Process.load(workspace.build / "process.npz"), workspace.build / "inputs"
+    baseline = load_table(inputs / "baseline.npz")
     detector = Diagnoser.for_process(
         process,
         params.monitor.arl0,
         params.patterns,
-        layout=Layout.from_dict(read_json(workspace.build / "layout.json")),
-        causes=named_file(workspace, "monitor.causes", params.monitor.causes),
+        layout=baseline.layout,
+        causes=tuple(Cause(**line) for line in read_json(inputs / "facts.json")["causes"]),
         monitor=params.monitor.name,
         seed=params.seed,
     )
     detector.save(folder / "detector.assignable")
-    # The runs take turns at the variables, so that the curve stands for a shift in any one of them.
-    struck = np.eye(len(process.names))[np.arange(_RUNS) % len(process.names)]
+    background, rng = Background.of(detector, baseline, params.seed), np.random.default_rng(params.seed)
+    p = len(process.names)
+    runs = int(np.clip(_MOST_VALUES // (_HORIZON * p * process.subgroup), 20, _RUNS))
     curve = [[0.0, detector.calibration.measured]]
     for size in SHIFTS:
-        scenario = Scenario(process, (Disturbance("shift", size * struck),))
-        curve.append(
-            [size, run_lengths(detector.monitor, detector.limit, scenario, _RUNS, _HORIZON, params.seed).mean]
-        )
+        # The runs take turns at the variables, so that the curve stands for a shift in any one of them.
+        shift = Disturbance("shift", size * np.eye(p)[np.arange(runs) % p])
+        scores = detector.monitor.score(background.disturbed(shift, runs, int(_HORIZON / (2 * size)), rng))[0]
+        curve.append([size, first_alarms(scores, detector.limit).mean])
     write_json(folder / "run_lengths.json", curve)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from assignable.classifiers.encoded import save_encoded
 from assignable.classifiers.encodings.registry import named_encoding
-from assignable.pipeline.datasets import SPLITS, load_split
-from assignable.process.model import Process
+from assignable.pipeline.datasets import load_split, training_process
 from assignable.workspace.folder import Workspace
 
 # A recurrence plot grows with the square of the window.
@@ -13,8 +12,8 @@ _MOST_BYTES = 100_000_000
 
 
 def run(workspace: Workspace) -> None:
-    process = Process.load(workspace.build / "process.npz")
-    for split in SPLITS:
+    process = training_process(workspace)
+    for split in ("train", "validation"):
         data, folder = load_split(workspace, split), workspace.build / "encoded" / split
         folder.mkdir(parents=True, exist_ok=True)
         for name, count in workspace.params.encode.items() if len(data) else ():

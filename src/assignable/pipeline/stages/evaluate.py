@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-import assignable
 from assignable.classifiers.choice import clearly_better
-from assignable.classifiers.registry import load_classifier
 from assignable.errors import InputError
-from assignable.pipeline.lineage import lineage
 from assignable.workspace.folder import Workspace, read_json, write_json
 
 _SCORES = ("accuracy", "macro_f1", "brier")
@@ -26,22 +23,16 @@ def run(workspace: Workspace) -> None:
     if not ranked:
         reasons = " ".join(f"{name}: {reason}" for name, reason in left_out.items())
         raise InputError(f"No classifier could learn the labelled windows. {reasons}")
-    best = next(iter(ranked))
-    detector = assignable.load(workspace.build / "detector" / "detector.assignable")
-    challenger = detector.with_classifier(load_classifier(folder / best / "model", detector.process))
-    challenger.save(workspace.build / "challenger.assignable")
-    write_json(workspace.build / "lineage.json", lineage(workspace))
     board = {name: _metrics(scores) for name, scores in ranked.items()}
-    write_json(
-        workspace.reports / "leaderboard.json", {"best": best, "classifiers": board, "left_out": left_out}
-    )
+    choice = {"best": next(iter(ranked)), "why": why_first(ranked, _safest(workspace))}
+    write_json(workspace.reports / "leaderboard.json", choice | {"classifiers": board, "left_out": left_out})
 
 
 def _safest(workspace: Workspace) -> str | None:
     """The classifier that holds up best beyond its validation data. A mixture of sources has none."""
     if workspace.params.labelled.alone:
         return "rocket"
-    return None if (workspace.build / "labelled" / "windows.npz").exists() else "likelihood"
+    return None if (workspace.build / "training" / "windows.npz").exists() else "likelihood"
 
 
 def rank(scores: dict[str, Any], safest: str | None = None) -> dict[str, Any]:
@@ -56,6 +47,22 @@ def rank(scores: dict[str, Any], safest: str | None = None) -> dict[str, Any]:
         return level, -scores[name]["validation"]["macro_f1"], scores[name]["validation"]["brier"]
 
     return {name: scores[name] for name in sorted(scores, key=place)}
+
+
+def why_first(ranked: dict[str, Any], safest: str | None) -> str:
+    f1 = {name: scores["validation"]["macro_f1"] for name, scores in ranked.items()}
+    best, *others = f1
+    if not others:
+        return f"{best} is the only classifier, with macro F1 {f1[best]:.4f} on validation windows."
+    rival = max(others, key=f1.__getitem__)
+    scores = f"{f1[best]:.4f} against {f1[rival]:.4f} for {rival}"
+    if f1[rival] <= f1[best]:
+        words = f"{best} won with the best macro F1 on validation data, {scores}."
+    elif best == safest:
+        words = f"{best} won as the safest: none beat it beyond chance on validation data (F1 {scores})."
+    else:
+        words = f"{best} won as the best that clearly beat {safest} on validation data (F1 {scores})."
+    return f"{words} Test figures are only reported: choosing by them would flatter the winner."
 
 
 def _metrics(scores: dict[str, Any]) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import statistics
 import time
 import timeit
@@ -21,9 +22,8 @@ from assignable.classifiers.registry import (
     save_classifier,
 )
 from assignable.errors import InputError
-from assignable.pipeline.datasets import SPLITS, load_split
+from assignable.pipeline.datasets import SPLITS, load_split, training_process
 from assignable.pipeline.splits import folds, hold_out
-from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
 from assignable.workspace.folder import Workspace, write_json
 
@@ -34,7 +34,7 @@ _FOR_TUNING = 0.1
 
 def run(workspace: Workspace, name: str) -> None:
     params, folder = workspace.params, workspace.build / "classifiers" / name
-    process, settings = Process.load(workspace.build / "process.npz"), params.classifiers[name] or {}
+    process, settings = training_process(workspace), params.classifiers[name] or {}
     train, validation, test = (load_split(workspace, split) for split in SPLITS)
 
     def fit(train: Dataset, validation: Dataset) -> Classifier:
@@ -44,7 +44,7 @@ def run(workspace: Workspace, name: str) -> None:
         return with_encoded(data, (workspace.build / "encoded" / split).glob("*.npz"))
 
     classifier_class(name).import_libraries()
-    started = time.perf_counter()
+    began, started = time.time(), time.perf_counter()
     try:
         if len(validation):
             classifier = fit(stored(train, "train"), stored(validation, "validation"))
@@ -64,6 +64,7 @@ def run(workspace: Workspace, name: str) -> None:
         "settings": asdict(classifier_settings(name, settings)),
         "windows": getattr(classifier, "trained_on", len(train)),
         "history": getattr(classifier, "history", {}),
+        "began": began,
         "train_seconds": seconds,
         "latency_ms": _latency(classifier, test),
     }
@@ -82,6 +83,7 @@ def _cross_validate(
     trials: list[tuple[Classifier, Dataset]] = []
     for train, held in folds(data, workspace.params.labelled.folds, workspace.params.seed):
         if sum(len(done) for _, done in trials) < _ENOUGH_HELD_OUT:
+            logging.getLogger("assignable.progress").info("cross-validation, fold %d", len(trials) + 1)
             trials.append((_fit_alone(fit, train), held))
     return trials
 

@@ -1,0 +1,68 @@
+"""The user's files as arrays: the baseline's rows, the labelled windows and the table of causes.
+
+Later stages depend on these and not on the data folder, so a delivery that changes none of them starts none.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from assignable.faults.patterns import NORMAL
+from assignable.incidents.causes import read_causes
+from assignable.pipeline.datasets import HELD_OUT
+from assignable.pipeline.splits import hold_out
+from assignable.simulation.dataset import Dataset
+from assignable.tables.table import Layout, Table
+from assignable.workspace.deliveries.journal import Journal
+from assignable.workspace.folder import Workspace, named_file, write_json
+from assignable.workspace.inputs import check_measurements, read_baseline, read_labelled
+from assignable.workspace.intake import Intake
+from assignable.workspace.stored_tables import joined, load_table, save_table, with_names
+
+
+def run(workspace: Workspace) -> None:
+    folder, baseline, intake = workspace.build / "inputs", read_baseline(workspace), Intake.of(workspace)
+    labelled, names = read_labelled(workspace, baseline)
+    if baseline is None:
+        own = labelled["windows"]
+        baseline = _normal_rows(own if "test" in labelled else hold_out(own, HELD_OUT, "test")[0], names)
+    check_measurements(workspace, baseline.layout)
+    causes = read_causes(named_file(workspace, "monitor.causes", workspace.params.monitor.causes))
+    save_table(folder / "baseline.npz", _with_deliveries(baseline, intake, Journal.of(workspace)))
+    facts = {
+        "original": intake.original,
+        "first_baseline": hashlib.sha256(baseline.values.tobytes()).hexdigest(),
+        "causes": [*map(asdict, causes)],
+    }
+    write_json(folder / "facts.json", facts)
+    for name, data in labelled.items():
+        data.save(folder / f"{name}.npz")
+
+
+def _with_deliveries(baseline: Table, intake: Intake, journal: Journal) -> Table:
+    """Rows that are not used stay as blanks, which keep lags off the gaps."""
+    used = intake.mask(journal)
+    tables, rows = [baseline] if intake.original and len(baseline) else [], np.flatnonzero(used)
+    following = None
+    for number, span in journal.spans.items():
+        if used[span].any():
+            table = with_names(load_table(journal.path(number)), baseline)
+            table = replace(table, values=np.where(used[span, None, None], table.values, np.nan))
+            table = table.head(rows[-1] + 1 - span.start).after(max(rows[0] - span.start, 0))
+            if tables and span.start != following:
+                tables.append(replace(table, values=np.nan * table.values).head(1))
+            tables.append(table)
+            following = span.stop
+    return replace(joined(tables), source=baseline.source) if tables else baseline.head(0)
+
+
+def _normal_rows(own: Dataset, names: tuple[str, ...]) -> Table:
+    """Without a baseline, the windows labelled normal are one, with a blank row between them."""
+    normal = own.windows[np.char.lower(own.labels) == NORMAL]
+    windows = normal if len(normal) else own.windows
+    apart = np.pad(windows, [(0, 0), (0, 1), (0, 0), (0, 0)], constant_values=np.nan)
+    size = windows.shape[2]
+    return Table(np.concatenate(apart), names, Layout(names, subgroup=size if size > 1 else None))
