@@ -19,7 +19,8 @@ _LAUNCHER = """
 import json, resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss]))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([time.perf_counter() - start, used.ru_maxrss, used.ru_utime + used.ru_stime]))
 """
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -28,6 +29,7 @@ _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 class Cost:
     seconds: float
     peak_bytes: int
+    cpu_seconds: float
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
@@ -62,7 +64,9 @@ def peak_bytes(work: Work) -> int:
 
 
 def run_command(command: Sequence[object], folder: Path | None = None) -> Cost:
-    """Wall time and peak resident memory of one run. A command that fails ends the benchmark."""
+    """Wall time, peak resident memory and CPU time of one run. A command that fails ends the benchmark."""
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
-    seconds, peak = json.loads(subprocess.run(launch, check=True, stdout=subprocess.PIPE, cwd=folder).stdout)
-    return Cost(seconds, peak * _BYTES_PER_RSS_UNIT)
+    seconds, peak, cpu = json.loads(
+        subprocess.run(launch, check=True, stdout=subprocess.PIPE, cwd=folder).stdout
+    )
+    return Cost(seconds, peak * _BYTES_PER_RSS_UNIT, cpu)
