@@ -49,8 +49,7 @@ def run_workspace(
                 try:
                     stages = _train(graph, dead, lock, say)
                 finally:
-                    # A first champion has seen nothing yet, and a new one may read what the old one could
-                    # not.
+                    # A first champion has seen nothing yet, and a new one may read a file anew.
                     if History.load(workspace.models).champion != champion:
                         watch(workspace, say_once)
                     _record_watching(graph)

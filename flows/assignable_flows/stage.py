@@ -50,11 +50,8 @@ class _Worker:
     def __init__(self, job: Job) -> None:
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
         environment = {**os.environ, **job.settings, "PATH": path, RUN: job.lock.name}
-        command, self.lock, self._stack = (
-            [sys.executable, "-P", "-m", "assignable_flows.worker"],
-            job.lock,
-            ExitStack(),
-        )
+        command = [sys.executable, "-P", "-m", "assignable_flows.worker"]
+        self.lock, self._stack = job.lock, ExitStack()
         with job.log.open("ab") as output:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": output}
             self._process = self._stack.enter_context(

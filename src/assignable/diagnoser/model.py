@@ -62,9 +62,7 @@ class Diagnoser(saved.Parts):
         faults, table = chosen_patterns(patterns), read_causes(causes)
         watcher = monitor_class(monitor).build(process, faults, seed)
         calibration = find_limit(watcher, process, arl0, seed)
-        layout = layout or Layout(
-            process.columns, subgroup=process.subgroup if process.subgroup > 1 else None
-        )
+        layout = layout or Layout.plain(process.columns, process.subgroup)
         return cls(process, monitor, watcher, calibration, faults, layout, table)
 
     def with_classifier(self, classifier: Classifier) -> Diagnoser:

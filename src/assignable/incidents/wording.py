@@ -16,11 +16,11 @@ VIEWS = {RELATION: ", against the other variables", SURPRISE: " from row to row"
 
 Namer = Callable[[int], str]
 """Says which row a number is."""
-_numbered: Namer = "row {:,}".format
+by_number: Namer = "row {:,}".format
 
 
 def verdict(
-    incidents: list[Incident], checked: int, blank: Sequence[str] = (), name: Namer = _numbered
+    incidents: list[Incident], checked: int, blank: Sequence[str] = (), name: Namer = by_number
 ) -> str:
     """Of `checked` rows, in which the columns `blank` had no values. It dates from the gravest incidents."""
     real = [incident for incident in incidents if incident.severity != WEAK]
@@ -50,7 +50,7 @@ def verdict(
     return text
 
 
-def describe_incident(incident: Incident, name: Namer = _numbered) -> str:
+def describe_incident(incident: Incident, name: Namer = by_number) -> str:
     findings = [
         describe_finding(finding, incident.end_row, name) for finding in incident.variables[:_MOST_NAMED]
     ]
@@ -72,7 +72,7 @@ def describe_incident(incident: Incident, name: Namer = _numbered) -> str:
     )
 
 
-def describe_finding(finding: Finding, incident_end: int | None = None, name: Namer = _numbered) -> str:
+def describe_finding(finding: Finding, incident_end: int | None = None, name: Namer = by_number) -> str:
     """A variable that came back before its incident's end is said to have."""
     size = figure(finding.size_in_units) + ("" if finding.size is None else f" ({finding.size:.2g} sigma)")
     words = vars(finding) | {"size": size, "more": "more" if finding.direction == "up" else "less"}

@@ -42,7 +42,9 @@ class Sources:
         if self.own_test is not None:
             return self.own_test
         parts = [] if self.params.labelled.alone else [self._simulated("test", seed)]
-        if not len(test := Dataset.join(parts if self.held_out is None else [*parts, self.held_out])):
+        if (held_out := self.held_out) is not None:
+            parts.append(held_out)
+        if not len(test := Dataset.join(parts)):
             raise InputError("There are too few labelled windows to test on. Give at least three of a class.")
         return test
 

@@ -18,8 +18,7 @@ def record(graph: Graph) -> None:
     if history.champion is not None:
         history.install_champion()
         graph.record_outputs("register")
-        for folder in (workspace.reports / "diagnosis", findings.folder(workspace)):
-            folder.mkdir(parents=True, exist_ok=True)
+        findings.make_folders(workspace)
         graph.record_outputs("diagnose")
 
 

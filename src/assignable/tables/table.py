@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,11 @@ class Layout:
         if self.delimiter is not None and not _is_delimiter(self.delimiter):
             raise InputError(f"delimiter must be one plain character, not {self.delimiter!r}.")
 
+    @classmethod
+    def plain(cls, columns: tuple[str, ...], subgroup: int) -> Layout:
+        """For measurements that came from no file, in subgroups of that size."""
+        return cls(columns, subgroup=subgroup if subgroup > 1 else None)
+
     def with_options(self, **options: Any) -> Layout:
         """This layout with the options that are not None put in."""
         known = self.__dataclass_fields__
@@ -100,7 +106,7 @@ class Table:
     def times(self) -> list[str | None] | None:
         return None if self.stamps is None else [stamp_text(stamp) for stamp in self.stamps]
 
-    @property
+    @cached_property
     def instants(self) -> NDArray[np.int64] | None:
         """Microseconds, if the rows have dates. A row without one takes the date before it."""
         if (

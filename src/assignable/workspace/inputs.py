@@ -21,7 +21,7 @@ def read_baseline(workspace: Workspace) -> Table | None:
     data = workspace.params.data
     if data.given:
         process = Process.given(**data.given.model_dump())
-        layout = Layout(process.names, subgroup=process.subgroup if process.subgroup > 1 else None)
+        layout = Layout.plain(process.names, process.subgroup)
         return Table(
             np.zeros((0, process.subgroup, len(process.names))),
             process.names,

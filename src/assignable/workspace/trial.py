@@ -120,8 +120,7 @@ class Trial:
         )
 
     def fair_rival(self, champion: Diagnoser, arl0: float, allowed: float) -> Diagnoser:
-        """The champion at this ARL0, with its limit raised if need be to `allowed` false alarms in 1,000
-        rows.
+        """The champion at this ARL0, held to `allowed` false alarms in 1,000 rows.
 
         Otherwise a champion would win on delay by alarming more than is now asked.
         """
@@ -149,5 +148,5 @@ def _on_adjusted_values(diagnoser: Diagnoser) -> Diagnoser:
     return replace(
         diagnoser,
         process=replace(process, ties=(), expectation=Expectation(), **gauges),
-        layout=Layout(process.names, subgroup=process.subgroup if process.subgroup > 1 else None),
+        layout=Layout.plain(process.names, process.subgroup),
     )

@@ -9,7 +9,6 @@ from assignable.workspace.watching import diagnose_new
 
 
 def run(workspace: Workspace) -> None:
-    for folder in (workspace.reports / "diagnosis", findings.folder(workspace)):
-        folder.mkdir(parents=True, exist_ok=True)
+    findings.make_folders(workspace)
     for problem in diagnose_new(workspace):
         raise InputError(problem.text)

@@ -21,11 +21,8 @@ def run(workspace: Workspace) -> None:
     history, tracker = History.load(workspace.models), Tracker(workspace.params.name)
     registered = tracker.versions()
     for number in range(1, history.latest + 1):
-        facts, event, (standing, words) = (
-            history.facts(number),
-            history.last_event(number),
-            history.standing(number),
-        )
+        facts, event = history.facts(number), history.last_event(number)
+        standing, words = history.standing(number)
         identity = f"{number}-{facts['fingerprint']}"
         version = registered.get(identity) or _register(tracker, history, number, identity)
         if version.description != (description := words + run_length_note(facts)):

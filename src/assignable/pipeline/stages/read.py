@@ -64,5 +64,4 @@ def _normal_rows(own: Dataset, names: tuple[str, ...]) -> Table:
     normal = own.windows[np.char.lower(own.labels) == NORMAL]
     windows = normal if len(normal) else own.windows
     apart = np.pad(windows, [(0, 0), (0, 1), (0, 0), (0, 0)], constant_values=np.nan)
-    size = windows.shape[2]
-    return Table(np.concatenate(apart), names, Layout(names, subgroup=size if size > 1 else None))
+    return Table(np.concatenate(apart), names, Layout.plain(names, windows.shape[2]))

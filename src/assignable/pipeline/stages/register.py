@@ -46,7 +46,6 @@ def run(workspace: Workspace) -> None:
             "fingerprint": challenger.fingerprint,
             "classifier": board["best"],
             "why": board["why"],
-            "ranking": {name: row["validation_macro_f1"] for name, row in board["classifiers"].items()},
             "evidence": board["classifiers"][board["best"]] | decision.evidence,
             "run_lengths": read_json(build / "detector" / "run_lengths.json"),
             "baseline_rows": challenger.process.health.used,

@@ -12,7 +12,7 @@ from assignable.arrays import Array
 from assignable.diagnoser.model import Diagnoser
 from assignable.diagnoser.result import Result
 from assignable.incidents.incident import Incident
-from assignable.incidents.wording import LASTING, Namer, describe_incident, verdict
+from assignable.incidents.wording import LASTING, Namer, by_number, describe_incident, verdict
 from assignable.process.model import Process
 from assignable.tables.names import listed
 from assignable.tables.table import Table
@@ -48,7 +48,7 @@ class Diagnosis:
 
     def named(self, table: Table, baseline_rows: int, md5: str) -> None:
         result = self.champion.diagnose(table, baseline_rows)
-        self._keep(result, f"file {md5}", "row {:,}".format, current=True)
+        self._keep(result, f"file {md5}", by_number, current=True)
 
     def _follow(self, numbers: list[int], reference: int, first_row: int) -> None:
         findings, table = self.findings, self._up_to_now(numbers)

@@ -86,3 +86,9 @@ class Findings:
 def folder(workspace: Workspace) -> Path:
     """It also holds the reports of all incidents."""
     return workspace.reports / "incidents"
+
+
+def make_folders(workspace: Workspace) -> None:
+    """DVC wants both outputs of the stage `diagnose`, also where there was nothing to report."""
+    for path in (workspace.reports / "diagnosis", folder(workspace)):
+        path.mkdir(parents=True, exist_ok=True)

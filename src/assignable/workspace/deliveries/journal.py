@@ -89,9 +89,8 @@ class Journal:
         """The same for each of their stretches."""
         return placed([stretch for number in self.spans for stretch in self.parts[number].stretches])
 
-    def place(self, row: int, stretches: list[tuple[slice, Stretch]] | None = None) -> tuple[str, int]:
-        """The file of a row, and its number there."""
-        stretches = stretches or self.stretches
+    def place(self, row: int, stretches: list[tuple[slice, Stretch]]) -> tuple[str, int]:
+        """The file of a row among these stretches, and its number there."""
         span, stretch = stretches[
             max(bisect_right(stretches, row - 1, key=lambda each: each[0].start) - 1, 0)
         ]
