@@ -5,10 +5,13 @@ from __future__ import annotations
 import sys
 import zlib
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
+
+# Never "nnan" or "ninf": Numba shares its helpers among all kernels of a process, so one kernel compiled with
+# them can take the tests for NaN out of the next.
+_FAST_MATH = ("contract", "reassoc", "nsz", "arcp")
 
 
 class Kernel:
@@ -20,8 +23,8 @@ class Kernel:
     # Interpreting this many inner steps takes about as long as importing Numba and loading a cached kernel.
     allowance = 300_000
 
-    def __init__(self, function: Callable[..., Any], finite: bool = False) -> None:
-        self.function, self.finite = function, finite
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
         self.compiled: Any = None
 
     def __call__(self, *arguments: Any, work: int) -> Any:
@@ -42,9 +45,8 @@ class Kernel:
         constants = b"".join(
             np.asarray(each).tobytes() for each in used if isinstance(each, int | float | np.ndarray)
         )
-        self.function.__qualname__ += f"_{zlib.crc32(constants):08x}"
-        flags = {"contract", "reassoc", "nsz", "arcp"} | ({"nnan", "ninf"} if self.finite else set())
-        compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=flags)(self.function)
+        self.function.__qualname__ += f"_{zlib.crc32(constants + repr(_FAST_MATH).encode()):08x}"
+        compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath={*_FAST_MATH})(self.function)
         try:
             compiled.enable_caching()
             when = "once per installation"
@@ -66,8 +68,6 @@ class Kernel:
 
 
 kernel = Kernel
-# For loops that never meet NaN or infinity, which lets them be vectorised.
-finite_kernel = partial(Kernel, finite=True)
 
 
 def compile_from_now_on() -> None:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.compiled import finite_kernel
+from assignable.compiled import kernel
 
 NEVER = -1e4
 SWITCH, SCALE, SMOOTH = range(3)
@@ -27,7 +27,7 @@ def shape_constants(norms: Array, size: Array, floor: Array) -> Array:
     return np.stack([variance, width, factor, floor - 1.5 * np.sqrt(variance)], axis=-2).astype(np.float32)
 
 
-@finite_kernel
+@kernel
 def weigh_shapes(
     matches: Array,
     constants: Array,
@@ -103,7 +103,7 @@ def weigh_shapes(
                 table[window, c, columns[pattern]] += math.log(total + 1e-30)
 
 
-@finite_kernel
+@kernel
 def weigh_random(
     adjusted: Array,
     counted: Array,
@@ -206,7 +206,7 @@ def weigh_random(
                     out[back] = scaling(added, 0.0, n, log_size) + log_onsets[back]
 
 
-@finite_kernel
+@kernel
 def add_up(logs: Array, columns: Array, shaped: Array, log_prior: Array, misfit: float, table: Array) -> None:
     """Sum `logs` over the durations into `table`; then apply the prior.
 
