@@ -17,6 +17,7 @@ from assignable.classifiers.registry import (
     predict,
     save_classifier,
 )
+from assignable.compiled import compile_from_now_on
 from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Family, draw_dataset
@@ -68,6 +69,7 @@ def test_blanks_and_wild_values_give_probabilities_and_the_input_is_left_alone(n
 
 @every_classifier
 def test_the_same_seed_gives_the_same_model(name):
+    compile_from_now_on()  # Interpreted loops round differently, and the switch could fall between the two.
     assert np.array_equal(fit(name).predict_proba(TEST.windows), fitted(name).predict_proba(TEST.windows))
 
 
