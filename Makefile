@@ -1,4 +1,3 @@
-PYTHON ?= python3
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 BIN := .venv/bin
 # A folder of public data sets, for the benchmarks that use them.
@@ -26,11 +25,11 @@ trust: install-dev
 	$(BIN)/python -m benchmarks.trust $(WITH_DATA) $(ARGS)
 
 install: $(UV)
-	$(UV) sync --locked --compile-bytecode --no-dev --inexact --python $(PYTHON) --quiet
+	$(UV) sync --locked --compile-bytecode --no-dev --inexact --quiet
 
 install-dev: $(UV)
-	$(UV) sync --locked --compile-bytecode --all-groups --python $(PYTHON) --quiet
+	$(UV) sync --locked --compile-bytecode --all-groups --quiet
 
 .tools/bin/uv:
-	$(PYTHON) -m venv .tools
+	python3 -m venv .tools
 	.tools/bin/pip install --quiet uv

@@ -1,5 +1,5 @@
 # One image for MLflow, Prefect, the worker and the Bento, so that all of them run the locked versions.
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim AS build
 RUN pip install --no-cache-dir "uv>=0.8"
 WORKDIR /source
 ENV UV_PROJECT_ENVIRONMENT=/opt/assignable
@@ -10,7 +10,7 @@ COPY flows flows
 COPY serving serving
 RUN uv sync --frozen --no-dev --no-editable --extra postgres --compile-bytecode
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim
 # The worker runs as the workspace's owner, whoever that is, so anyone may write to the home folder.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends curl \
