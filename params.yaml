@@ -7,8 +7,9 @@ data:
   folder: examples    # DVC versions this folder; every file named below lies in it
   baseline: tool_wear.csv   # measurements taken while the process ran well
   baseline_rows: 24   # only the first rows are the baseline, and the rest is diagnosed; null for all
+  baseline_each: null # in place of that, the first rows of each group
   measurements: null  # a file to diagnose, beside those in `incoming`; null for the rest of the baseline's
-  layout: {}          # what the reader cannot work out, such as {columns: [a, b], time: t, subgroup: lot}
+  layout: {}          # what the reader cannot work out, such as {time: t, subgroup: lot, by: [cavity], counts: [scrap]}
   context: []         # columns that explain the others, such as a load, and are not judged
   keep: []            # baseline rows to use even if they look like outliers
   exclude: []         # baseline rows never to use

@@ -2,15 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 import assignable
 from assignable.diagnoser.model import Diagnoser
 from assignable.diagnoser.stream import Stream
 from assignable.errors import InputError, StaleStateError
-from assignable.options import LAYOUT, given
+from assignable.options import BASELINE, LAYOUT, given
 from assignable.report.html import render_report
-from assignable.tables.context import read_with_context
-from assignable.tables.read import Upload, read_like
-from assignable.tables.table import first_rows
+from assignable.tables.read import Upload, read_like, read_table
 from assignable_serving import query
 from assignable_serving import state as states
 
@@ -33,7 +33,7 @@ def monitor(diagnoser: Diagnoser, rows: Rows, state: str | None, origin: str) ->
     return answer | {
         "first_row": result.first_row,
         "scores": result.score.tolist(),
-        "limit": result.limit,
+        "limit": np.asarray(result.limit).tolist(),
         "alarms": result.alarm.tolist(),
         "model": diagnoser.fingerprint,
         "model_changed": taken_over,
@@ -55,21 +55,21 @@ def _resume(diagnoser: Diagnoser, packed: str | None, origin: str) -> tuple[Stre
         return diagnoser.take_over(state), True
 
 
-def classify(diagnoser: Diagnoser, windows: list[Any]) -> Answer:
-    columns = diagnoser.name_windows(windows)
+def classify(diagnoser: Diagnoser, windows: list[Any], group: str | None = None) -> Answer:
+    columns = diagnoser.name_windows(windows, group)
     entries = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     return {"windows": entries, "model": diagnoser.fingerprint}
 
 
 def report(diagnoser: Diagnoser, content: bytes, asked: dict[str, Any]) -> str:
     """`asked` is a parsed query."""
-    upload, layout, rows = Upload(asked["name"], content), given(LAYOUT, asked), asked.get("baseline_rows")
-    if rows is None:
+    upload, layout, baseline = Upload(asked["name"], content), given(LAYOUT, asked), given(BASELINE, asked)
+    if not baseline:
         if fixed := given(query.WITH_BASELINE, asked):
             raise InputError(
                 f"Options such as {min(fixed)} need baseline_rows: the served model has its own."
             )
         return render_report(diagnoser.diagnose(read_like(upload, diagnoser.layout, **layout)))
-    table = read_with_context(upload, asked.get("context"), **layout)[0]
-    own = assignable.fit(first_rows(table, rows), **given(query.FITTING, asked))
-    return render_report(own.diagnose(table, baseline_rows=rows))
+    table = read_table(upload, context=asked.get("context"), **layout, **baseline)
+    own = assignable.fit(table, **baseline, **given(query.FITTING, asked))
+    return render_report(own.diagnose(table, **baseline))

@@ -64,5 +64,5 @@ def _load(source: Path) -> Loaded:
     """Load a model and try it on a fault, so that no request meets a compiler or a missing library."""
     diagnoser = assignable.load(source)
     diagnoser.diagnose(samples.rows(diagnoser)).to_dict()
-    diagnoser.name_windows([samples.window(diagnoser)])
+    diagnoser.name_windows(**samples.windows(diagnoser))
     return Loaded(diagnoser, datetime.now(UTC).isoformat(timespec="seconds"))

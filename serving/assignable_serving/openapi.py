@@ -23,7 +23,7 @@ def describe(diagnoser: Diagnoser, origin: str) -> dict[str, Any]:
         spec["security"] = [{"token": []}]
     batch = {"rows": samples.rows(diagnoser)}
     start: dict[str, Any] = {"rows": samples.rows(diagnoser, steps=1), "state": None}
-    windows = {"windows": [samples.window(diagnoser).tolist()]}
+    windows = samples.windows(diagnoser)
     examples: list[tuple[str, type[JsonRequest], dict[str, Any], answers.Answer]] = [
         ("/diagnose", DiagnoseRequest, batch, answers.diagnose(diagnoser, **batch)),
         ("/monitor", MonitorRequest, start, answers.monitor(diagnoser, **start, origin=origin)),
@@ -45,4 +45,7 @@ def describe(diagnoser: Diagnoser, origin: str) -> dict[str, Any]:
 
 def _columns(diagnoser: Diagnoser) -> dict[str, Any]:
     names = list(diagnoser.layout.columns)
-    return {"required": names, "properties": {name: {"type": ["number", "null"]} for name in names}}
+    numbers = {name: {"type": ["number", "null"]} for name in names}
+    if diagnoser.layout.long:
+        return {"properties": numbers}  # Its rows may also be lines in long form.
+    return {"required": [*names, *(diagnoser.layout.by or ())], "properties": numbers}

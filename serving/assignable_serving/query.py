@@ -10,9 +10,9 @@ _LONGEST_NAME = 255
 _FILE_NAME = options.Option("name", options.NAME, "the file's name")
 
 FITTING = tuple(option for option in options.FITTING if option.label)
-WITH_BASELINE = (options.COLUMNS, *FITTING)
-"""These need `baseline_rows`, since the served model has its own."""
-OPTIONS = (_FILE_NAME, options.BASELINE_ROWS, *WITH_BASELINE, *options.READING)
+WITH_BASELINE = (*options.MEANINGS, *FITTING)
+"""These need a baseline in the file, since the served model has its own."""
+OPTIONS = (_FILE_NAME, *options.BASELINE, *WITH_BASELINE, *options.READING)
 
 
 def parse(query: Mapping[str, str]) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def parameters() -> list[dict[str, Any]]:
         {
             "name": option.name,
             "in": "query",
-            "description": f"With baseline_rows: {option.help}" if option in WITH_BASELINE else option.help,
+            "description": f"With a baseline: {option.help}" if option in WITH_BASELINE else option.help,
             "schema": {"type": option.kind.json_type}
             | ({"enum": [*option.choices]} if option.choices else {}),
         }

@@ -5,20 +5,23 @@ from typing import Any
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.diagnoser.groups.model import GroupedDiagnoser
 from assignable.diagnoser.model import Diagnoser
 from assignable.faults.scenario import Disturbance, Scenario, simulate
+from assignable.tables.groups import labels_of
 from assignable.tables.subgroups import across_columns
 from assignable.tables.table import ONE_TO_A_ROW
 
 _STEPS = 12
 
 
-def window(diagnoser: Diagnoser) -> Array:
-    """A window for `classify`, in which the first variable shifts up half way."""
+def windows(diagnoser: Diagnoser) -> dict[str, Any]:
+    """The arguments of `classify` for one window, in which the first variable shifts up half way."""
     parts = _columns(diagnoser, diagnoser.classifier.window or _STEPS)
     names = diagnoser.columns.as_read if diagnoser.process.expectation else diagnoser.process.names
     values = np.stack([parts[name] for name in names], axis=2)
-    return values if diagnoser.process.subgroup > 1 else values[:, 0]
+    group = {"group": diagnoser.largest} if isinstance(diagnoser, GroupedDiagnoser) else {}
+    return {"windows": [(values if diagnoser.process.subgroup > 1 else values[:, 0]).tolist()], **group}
 
 
 def rows(diagnoser: Diagnoser, steps: int = _STEPS) -> list[dict[str, Any]]:
@@ -36,7 +39,8 @@ def rows(diagnoser: Diagnoser, steps: int = _STEPS) -> list[dict[str, Any]]:
         if isinstance(layout.subgroup, str):
             columns[layout.subgroup] = np.arange(1, steps + 1).repeat(process.subgroup)
     cells = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return [dict(zip(columns, row, strict=True)) for row in cells]
+    group = labels_of(diagnoser.largest, layout.by or ()) if isinstance(diagnoser, GroupedDiagnoser) else {}
+    return [group | dict(zip(columns, row, strict=True)) for row in cells]
 
 
 def _columns(diagnoser: Diagnoser, steps: int) -> dict[str, Array]:
@@ -55,6 +59,12 @@ def _columns(diagnoser: Diagnoser, steps: int) -> dict[str, Array]:
             name: mean + 0 * values[0]
             for name, mean in zip(expectation.context_names, expectation.context.centre, strict=True)
         }
+    if counts := expectation.counts:
+        size, deviations = np.ceil(counts.usual_size), counts.deviation(counts.usual_size)
+        for at, column in enumerate(counts.columns):
+            rates = counts.rate[at] + deviations[at] * parts[name := process.names[column]]
+            parts[name] = np.round(size * rates.clip(0, 1 if counts.defectives[at] else None))
+        parts[counts.size_name] = size + 0 * values[0]
     return parts
 
 

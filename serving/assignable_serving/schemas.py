@@ -68,6 +68,7 @@ class ClassifyRequest(JsonRequest):
         description="Windows of one length, as [window][row][variable] with the variables in the order of "
         "/model. With subgroups: [window][row][part][variable]."
     )
+    group: str | None = Field(None, description="Which group the windows are of, if the model has groups.")
 
 
 def _first_cause(error: ValidationError) -> str:

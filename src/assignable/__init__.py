@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from assignable.charts.charting import chart
     from assignable.diagnoser.fitting import fit
-    from assignable.diagnoser.model import Diagnoser, load
+    from assignable.diagnoser.loading import load
+    from assignable.diagnoser.model import Diagnoser
     from assignable.errors import InputError
     from assignable.process.model import Process
 
@@ -22,7 +23,7 @@ _HOMES = {
     "Process": "process.model",
     "chart": "charts.charting",
     "fit": "diagnoser.fitting",
-    "load": "diagnoser.model",
+    "load": "diagnoser.loading",
 }
 
 

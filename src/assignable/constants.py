@@ -41,6 +41,11 @@ HARMONIC_POWER = 7.0
 CONTEXT_GAIN, CONTEXT_ROWS = 0.05, 20
 """A square or a lag must remove this share of held-out error, and this many rows' worth: it
 extrapolates badly."""
+COUNT_OUTLIER, DISPERSION_CAUTION = 3.8, 0.5
+"""A count's normal score beyond which it is left out of the rate, and the standard errors added to the extra
+variation. Too little of that turns every large sample into an alarm."""
+COUNT_THEORY_ROWS = 100
+"""Knowing that a variable is a count tells as much about its spread and its tails as this many rows would."""
 
 # The monitor
 

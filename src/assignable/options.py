@@ -65,6 +65,10 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
+def _column_or_number(text: str) -> str | float:
+    return _number(text) if re.fullmatch(r"-?[0-9.]+", text) else text
+
+
 NAME = Kind(str, "NAME")
 COLUMN = Kind(str, "COL")
 FILE = Kind(str, "FILE")
@@ -113,6 +117,15 @@ BASELINE_ROWS = Option(
     setting="data.baseline_rows",
     label="Number of baseline rows",
 )
+BASELINE_EACH = Option(
+    "baseline_each",
+    COUNT,
+    "take the first N rows of each group as the baseline",
+    setting="data.baseline_each",
+    label="Baseline rows of each group",
+    example="in place of the file's first",
+)
+BASELINE = (BASELINE_ROWS, BASELINE_EACH)
 COLUMNS = Option(
     "columns", NAMES, "the columns to monitor", label="Columns to monitor", example="all measurements"
 )
@@ -144,6 +157,13 @@ READING = (
         "a column that names the subgroup, a fixed size (1 for none), or 'rows' for one to a row",
         label="Subgroup",
         example="a column, a size, or rows",
+    ),
+    Option(
+        "long",
+        Kind(_names, "NAME,VALUE"),
+        "for a line to each tag and time (or part): the columns of tags and of values; or 'none'",
+        label="Long form",
+        example="such as tag,value",
     ),
     Option("sheet", NAME, "the sheet of a workbook", label="Sheet", example="its name"),
     Option(
@@ -184,9 +204,9 @@ READING = (
     Option(
         "encoding",
         NAME,
-        "for text that is not Unicode, such as cp1252",
+        "for text that is neither Unicode nor Western European, such as cp1251",
         label="Encoding",
-        example="such as cp1252",
+        example="such as cp1251",
     ),
     Option(
         "missing",
@@ -198,7 +218,33 @@ READING = (
 )
 """How a file is read. A saved model leaves these open."""
 
-LAYOUT = (COLUMNS, *READING)
+MEANINGS = (
+    COLUMNS,
+    Option(
+        "by",
+        Kind(_names, "COL[,COL]"),
+        "columns whose values are separate processes, such as product or cavity; or 'none'",
+        label="Groups",
+        example="a column, or none",
+    ),
+    Option(
+        "counts",
+        NAMES,
+        "columns that count defectives or defects; or 'none'",
+        label="Counts",
+        example="such as defective",
+    ),
+    Option(
+        "size",
+        Kind(_column_or_number, "COL|N"),
+        "what the counts are out of: a column, a number or 'none'",
+        label="Sample size",
+        example="a column, or a number",
+    ),
+)
+"""What is monitored. A saved model has fixed these."""
+
+LAYOUT = (*MEANINGS, *READING)
 
 FITTING = (
     ARL0,
@@ -210,7 +256,7 @@ FITTING = (
     Option("monitor", NAME, "what raises alarms", "bank", setting="monitor.name"),
     Option("seed", WHOLE, "of every simulation", 0, setting="seed"),
 )
-"""What is learned from a baseline. A saved model has fixed these, and its columns."""
+"""What is learned from a baseline. A saved model has fixed these too."""
 
 
 def given(options: Iterable[Option], values: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assignable.errors import InputError
+from assignable.tables.cells import column_of
 from assignable.tables.numbers import read_numbers
 from assignable.tables.table import Layout
 
 
 def numbers(cells, **options):
-    return read_numbers(np.array(cells, dtype=object), "x", Layout(**options)).tolist()
+    return read_numbers(column_of(cells), "x", Layout(**options)).tolist()
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def test_spellings_of_a_number(cell, value):
 )
 def test_a_stray_word_is_named_by_row_and_column(cell):
     with pytest.raises(InputError, match=r"row 3, column 'x': .* is not a number.*--missing"):
-        read_numbers(np.fromiter([1.5, "2.5", cell], dtype=object), "x", Layout())
+        read_numbers(column_of([1.5, "2.5", cell]), "x", Layout())
 
 
 @pytest.mark.parametrize(

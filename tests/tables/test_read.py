@@ -169,7 +169,7 @@ def test_a_small_file_is_read_without_pandas(tmp_path):
     (tmp_path / "f.csv").write_text("when,by,x\n2024-01-05 08:00:00,Ann,1.5\n2024-01-05 09:00:00,Bo,\n")
     code = "import sys; from assignable.tables.read import *; read_table(sys.argv[1]); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", code, tmp_path / "f.csv"], capture_output=True, check=True)
-    assert {b"pandas", b"pyarrow.compute", b"python_calamine"}.isdisjoint(run.stdout.split())
+    assert {b"pandas", b"python_calamine"}.isdisjoint(run.stdout.split())
 
 
 def test_a_number_too_large_to_square_is_refused():

@@ -10,10 +10,11 @@ from assignable.classifiers.registry import make_classifier
 from assignable.diagnoser.model import Diagnoser
 from assignable.faults.scenario import Scenario, simulate
 from assignable.process.estimation import estimate
+from assignable.process.groups import Processes
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset, Family, default_families, draw_dataset
 from assignable.workspace import gate
-from assignable.workspace.gate import movement
+from assignable.workspace.movement import movement
 from assignable.workspace.params import Retraining
 from assignable.workspace.trial import Background, Trial
 
@@ -25,7 +26,7 @@ def against(challenger, champion, reference=PROCESS, seed=1, **windows):
     process, patterns = challenger.process, champion.patterns
     windows["windows_named"] = draw_dataset(process, default_families(32, patterns), 300, 32, seed)
     tests = gate.Tests(Trial.draw(Background(process), patterns, seed), windows, seed)
-    return gate.decide(challenger, champion, reference, tests, LIMITS)
+    return gate.decide(challenger, champion, reference and Processes(reference), tests, LIMITS)
 
 
 @pytest.fixture(scope="module")

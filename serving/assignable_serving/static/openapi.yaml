@@ -81,6 +81,8 @@ components:
         size: {type: [number, "null"], description: In standard deviations; per row for a trend.}
         end_row: {type: [integer, "null"], description: Null until the variable is back to normal.}
         view: {enum: [level, relation, surprise], description: What the size is of.}
+        rate: {type: number, description: "Of a count only: for each unit inspected, during the fault."}
+        baseline_rate: {type: number, description: Of a count only.}
     Incident:
       type: object
       required: [onset_row, alarm_row, end_row, pattern, confidence, likely_causes, variables]
@@ -94,6 +96,7 @@ components:
         confidence: {type: number, minimum: 0, maximum: 1}
         likely_causes: &texts {type: array, items: {type: string}}
         variables: {type: array, items: {$ref: "#/components/schemas/Finding"}, description: Most responsible first.}
+        group: {type: [string, "null"], description: Null if the model has no groups.}
     Diagnosis:
       type: object
       required: [rows, variables, arl0, in_control, verdict, leading, notes, incidents]
@@ -106,6 +109,17 @@ components:
         leading: {type: array, items: {type: integer}, description: "The alarm rows of the major and minor incidents, gravest first."}
         notes: *texts
         incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+        groups:
+          type: array
+          description: Those that these rows are of, if the model has groups.
+          items:
+            type: object
+            required: [name, rows, in_control]
+            properties:
+              name: {type: string}
+              rows: {type: integer}
+              in_control: {type: [boolean, "null"], description: Null if it was not checked.}
+              not_checked: {type: string, description: Why not.}
     Update:
       allOf:
         - {$ref: "#/components/schemas/Diagnosis"}
@@ -114,7 +128,7 @@ components:
           properties:
             first_row: {type: integer, description: The number in the stream of the first of these rows.}
             scores: {type: array, items: {type: [number, "null"]}}
-            limit: {type: number}
+            limit: {type: [number, array], items: {type: [number, "null"]}, description: With groups there is one for each row.}
             alarms: {type: array, items: {type: boolean}}
             model: {type: string, description: The fingerprint of the model that answered.}
             model_changed: {type: boolean, description: True in the first answer after a promotion.}

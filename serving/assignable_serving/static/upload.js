@@ -38,6 +38,7 @@ function reportUrl(file) {
   const query = new URLSearchParams({ name: file.name });
   for (const id of [...(element("own").checked ? BASELINE_OPTIONS : []), ...READER_OPTIONS]) {
     const value = element(id).value.trim();
+    if (id === "baseline_rows" && element("baseline_each").value.trim()) continue;
     if (value) query.set(id, value);
     else if (id === "baseline_rows") throw new Error("Say how many rows are the baseline.");
   }

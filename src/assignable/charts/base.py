@@ -16,7 +16,7 @@ from assignable.arrays import Array, State
 from assignable.errors import InputError
 from assignable.process.model import Process
 
-Reads = Literal["individuals", "subgroups", "any"]
+Reads = Literal["individuals", "subgroups", "any", "counts"]
 _VALUES_PER_CHUNK = 2**18
 
 
@@ -95,6 +95,7 @@ class Chart(ABC):
     usual_limit: ClassVar[float | None] = 3.0
     usual_estimator: ClassVar[str] = "range"
     usual_rules: ClassVar[str | None] = None
+    assumes: ClassVar[str] = "independent normal data"
 
     @abstractmethod
     def trace(self, streams: Array, state: State | None = None) -> tuple[Trace, State]:
@@ -132,7 +133,7 @@ class Chart(ABC):
 
     @classmethod
     def setting_names(cls) -> tuple[str, ...]:
-        return tuple(entry.name for entry in fields(cls) if entry.name != "process")
+        return tuple(entry.name for entry in fields(cls) if entry.name != "process" and entry.repr)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -13,18 +14,21 @@ from numpy.typing import ArrayLike
 
 from assignable.arrays import Array
 from assignable.charts.base import Chart, check_between
+from assignable.charts.counting import count_standards, counted_column, counts_and_sizes
+from assignable.charts.groups import GroupCharts, chart_groups
+from assignable.charts.kinds.counts import CountChart
 from assignable.charts.limits import ChartDesign, wanted_arl0
 from assignable.charts.notes import chart_notes
 from assignable.charts.registry import chart_class
 from assignable.charts.result import Baseline, ChartResult
 from assignable.charts.rules import Rule, RuleChoice, chosen_rules
-from assignable.charts.standards import find_standards, usual_size
+from assignable.charts.standards import Standards, find_standards, usual_size
 from assignable.errors import InputError
-from assignable.options import USUAL_ARL0
+from assignable.options import READING, USUAL_ARL0, given
 from assignable.process import subgroups
 from assignable.process.estimation import row_mask
-from assignable.tables.read import read_like, read_table
-from assignable.tables.table import Layout, Table
+from assignable.tables.read import as_rereadable, read_like, read_table
+from assignable.tables.table import NONE, Layout, Table, baseline_steps
 
 
 def chart(
@@ -33,6 +37,7 @@ def chart(
     baseline: Any = None,
     *,
     baseline_rows: int | None = None,
+    baseline_each: int | None = None,
     exclude: Iterable[int] | int = (),
     mean: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
@@ -43,13 +48,14 @@ def chart(
     arl0: float | None = None,
     rules: RuleChoice | None = None,
     **options: Any,
-) -> ChartResult:
+) -> ChartResult | GroupCharts:
     """Chart `data` against a baseline (Phase II) or, without one, against itself (Phase I).
 
     Args:
-        kind: individuals, mr, xbar, r, s, ewma, cusum, t2, mewma, mcusum or gv.
+        kind: individuals, mr, xbar, r, s, ewma, cusum, t2, mewma, mcusum, gv, p, np, c or u.
         data, baseline: anything that `read_table` takes.
         baseline_rows: take the first rows of `data` as the baseline; only later ones can signal.
+        baseline_each: the same for each group. A table with groups gives a chart for each.
         exclude: baseline rows, counted from 1, to leave out of the estimates.
         mean, sigma, covariance: known in-control values of single measurements; the rest is estimated.
             A dict, Series or DataFrame is matched by name.
@@ -62,13 +68,13 @@ def chart(
     [2]
     """
     chart_type = chart_class(kind)
-    _at_most_one(baseline=baseline, baseline_rows=baseline_rows)
+    _at_most_one(baseline=baseline, baseline_rows=baseline_rows, baseline_each=baseline_each)
     _at_most_one(sigma=sigma, covariance=covariance)
     _at_most_one(limit=limit, alpha=alpha, arl0=arl0)
     settings = {name: options.pop(name) for name in chart_type.setting_names() if name in options}
     if strays := sorted(set(options) - set(Layout.__dataclass_fields__)):
-        known = ", ".join(chart_type.setting_names()) or "none"
-        raise InputError(f"The {kind} chart has no setting {strays[0]!r}. Its own settings: {known}.")
+        own = ", ".join(chart_type.setting_names()) or "none"
+        raise InputError(f"The {kind} chart has no setting {strays[0]!r}. Its own settings: {own}.")
 
     wanted = wanted_arl0(alpha, arl0)
     if limit is not None:
@@ -78,32 +84,72 @@ def chart(
         limit = chart_type.usual_limit
         wanted = float(USUAL_ARL0) if limit is None else None
 
-    table, reference = _read(data, baseline, baseline_rows, options)
-    estimated = mean is None or (sigma is None and covariance is None)
-    if mean is None and sigma is None and covariance is None:
-        table, reference = _without_empty_columns(table, reference)
-    values = _charted(kind, table)
-    learned = values[: len(reference)] if baseline is None else _charted(kind, reference)
-    if (
-        excluded := row_mask(
-            exclude if isinstance(exclude, Iterable) else [exclude], len(reference), "exclude"
-        )
-    ).any():
-        learned = np.where(excluded[:, None, None], np.nan, learned)
-    if chart_type.reads == "subgroups" and max(usual_size(values), usual_size(learned)) == 1:
-        raise InputError(f"The {kind} chart needs subgroups of 2 or more. Give subgroup: a column or a size.")
+    known = {"mean": mean, "sigma": sigma, "covariance": covariance, "estimator": estimator}
+    if mean is not None:
+        options.setdefault("by", NONE)  # One given mean is of one process.
+    table, reference = _read(chart_type, data, baseline, baseline_rows, baseline_each, options)
+    excluded = row_mask(exclude if isinstance(exclude, Iterable) else [exclude], len(reference), "exclude")
+    drawn = _Request(kind, settings, known, limit, wanted, rules, apart=baseline is not None).draw
+    if table.groups is None:
+        return drawn(table, reference, excluded, int(baseline_rows or 0))
+    silent = baseline_steps(table, baseline_rows, baseline_each)
+    return chart_groups(kind, table, reference if baseline is not None else None, silent, excluded, drawn)
 
-    with _refusing_overflow():
-        standards = find_standards(chart_type, learned, table.names, mean, sigma, covariance, estimator)
-        monitor = chart_type(standards.process, **settings)
-        if standards.redundant:
-            values = values[..., np.isin(table.names, standards.process.names)]
-        trace = monitor.whole_trace(values)
-    design = ChartDesign(monitor, _rules(kind, monitor, rules, wanted), limit, wanted)
-    shown = len(reference) if baseline is None and estimated else 0
-    source = Baseline(reference, learned, excluded, shown, int(baseline_rows or 0))
-    limits = design.limits(trace, in_baseline=source.shown > source.silent)
-    return ChartResult(kind, design, standards, source, table, values, trace, limits, chart_notes)
+
+@dataclass(frozen=True, eq=False)
+class _Request:
+    """What was asked for. `apart` says that the baseline is another table."""
+
+    kind: str
+    settings: dict[str, Any]
+    known: dict[str, Any]
+    limit: float | None
+    wanted: float | None
+    rules: RuleChoice | None
+    apart: bool
+
+    def draw(self, table: Table, reference: Table, excluded: Array, silent: int) -> ChartResult:
+        kind, stated = self.kind, {name for name, value in self.known.items() if value is not None}
+        counts = chart_class(kind).reads == "counts"
+        if stated <= {"estimator"} and not counts:
+            table, reference = _without_empty_columns(table, reference)
+        values = _charted(kind, table)
+        learned = _charted(kind, reference) if self.apart else values[: len(reference)]
+        if excluded.any():
+            learned = np.where(excluded[:, None, None], np.nan, learned)
+        with _refusing_overflow():
+            standards, monitor = self._standards(table, values, learned, stated)
+            if standards.redundant:
+                values = values[..., np.isin(table.names, standards.process.names)]
+            trace = monitor.whole_trace(values)
+        design = ChartDesign(monitor, _rules(kind, monitor, self.rules, self.wanted), self.limit, self.wanted)
+        estimated = "mean" not in stated or (not counts and stated.isdisjoint({"sigma", "covariance"}))
+        source = Baseline(
+            reference, learned, excluded, len(reference) if estimated and not self.apart else 0, silent
+        )
+        limits = design.limits(trace, in_baseline=source.shown > source.silent)
+        return ChartResult(kind, design, standards, source, table, values, trace, limits, chart_notes)
+
+    def _standards(
+        self, table: Table, values: Array, learned: Array, stated: set[str]
+    ) -> tuple[Standards, Chart]:
+        chart_type = chart_class(self.kind)
+        if issubclass(chart_type, CountChart):
+            if strays := stated - {"mean"}:
+                raise InputError(
+                    f"The {self.kind} chart takes no {min(strays)}: a count's spread follows from its mean."
+                )
+            laney, sizes = bool(self.settings.get("laney")), values[values[:, 0, 1] > 0, 0, 1]
+            standards = count_standards(chart_type, learned, counted_column(table), self.known["mean"], laney)
+            return standards, chart_type(
+                standards.process, sizes if len(sizes) else np.ones(1), **self.settings
+            )
+        if chart_type.reads == "subgroups" and max(usual_size(values), usual_size(learned)) == 1:
+            raise InputError(
+                f"The {self.kind} chart needs subgroups of 2 or more. Give subgroup: a column or a size."
+            )
+        standards = find_standards(chart_type, learned, table.names, **self.known)
+        return standards, chart_type(standards.process, **self.settings)
 
 
 @contextmanager
@@ -118,22 +164,38 @@ def _refusing_overflow() -> Iterator[None]:
 
 
 def _at_most_one(**arguments: Any) -> None:
-    if len(given := [name for name, value in arguments.items() if value is not None]) > 1:
-        raise InputError(f"Give {given[0]} or {given[1]}, not both.")
+    if len(names := [name for name, value in arguments.items() if value is not None]) > 1:
+        raise InputError(f"Give {names[0]} or {names[1]}, not both.")
 
 
-def _read(data: Any, baseline: Any, rows: int | None, options: dict[str, Any]) -> tuple[Table, Table]:
+def _read(
+    kind: type[Chart], data: Any, baseline: Any, rows: int | None, each: int | None, options: dict[str, Any]
+) -> tuple[Table, Table]:
     """The table to chart, and the one that the estimates come from."""
+    if not (rows is None or (isinstance(rows, Integral) and rows >= 1)):
+        raise InputError(f"baseline_rows must be a whole number of at least 1, not {rows!r}.")
+    if kind.reads != "counts" and (options.get("counts") or options.get("size")):
+        raise InputError("counts and size are for the p, np, c and u charts.")
+    read: Callable[..., Table] = partial(
+        read_table,
+        as_rereadable(data if baseline is None else baseline),
+        baseline_rows=rows,
+        baseline_each=each,
+    )
+    table = read(**options | ({} if kind.reads == "counts" else {"counts": NONE}))
+    if kind.reads == "counts" and not table.layout.counts:
+        table = read(**options | {"counts": counted_column(table), "subgroup": 1})
     if baseline is not None:
-        reference = read_table(baseline, **options)
-        options.pop("columns", None)
-        return read_like(data, reference.layout, **options), reference
-    table = read_table(data, **options)
-    if rows is None:
-        return table, table
-    if not (isinstance(rows, Integral) and 1 <= rows <= len(table)):
-        raise InputError(f"baseline_rows must be a whole number from 1 to {len(table)}, not {rows!r}.")
-    return table, table.head(rows)
+        return read_like(data, table.layout, **given(READING, options)), table
+    if each and table.groups is None:
+        raise InputError(
+            f"baseline_each needs groups, and {table.source} has none. Name their column with by."
+        )
+    if (rows or 0) > len(table):
+        raise InputError(
+            f"baseline_rows is {rows:,}, but {table.source} has only {len(table):,} rows (or subgroups)."
+        )
+    return table, table.head(rows or len(table))
 
 
 def _without_empty_columns(table: Table, reference: Table) -> tuple[Table, Table]:
@@ -149,6 +211,8 @@ def _without_empty_columns(table: Table, reference: Table) -> tuple[Table, Table
 
 def _charted(kind: str, table: Table) -> Array:
     chart_type = chart_class(kind)
+    if issubclass(chart_type, CountChart):
+        return counts_and_sizes(chart_type, table)
     if not chart_type.multivariate and len(table.names) > 1:
         raise InputError(
             f"The {kind} chart shows one variable, but {table.source} has {len(table.names)}: "

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from assignable.charts.base import Chart, Limits, Trace, check_between
+from assignable.charts.kinds.means import Individuals
 from assignable.charts.rules import Rule, RuledChart
 from assignable.errors import InputError
 from assignable.faults.scenario import Scenario
@@ -53,6 +54,9 @@ class ChartDesign:
     @property
     def _standard(self) -> _Standard:
         chart, process = self.chart, self.chart.process
+        if chart.reads == "counts":
+            # Run rules are measured on the normal approximation, on which their zones rest.
+            return _Standard(Individuals, (), 1, 1, 0, self.rules)
         # Charts of the level see a subgroup only through its mean, which is cheaper to simulate alone.
         size = process.subgroup if chart.reads == "subgroups" and chart.floor == 0 else 1
         freedom = process.freedom if size > 1 else 0

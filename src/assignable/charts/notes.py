@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.charts.base import Chart
 from assignable.charts.result import ChartResult
 from assignable.process import subgroups
 from assignable.process.health import list_rows
@@ -16,7 +17,7 @@ _LATEST_ROWS = 5000
 def chart_notes(result: ChartResult) -> list[str]:
     table, baseline = result.table, result.baseline
     notes = list(table.notes)
-    if not baseline.shown:
+    if not (baseline.shown or baseline.silent):
         notes += [f"Baseline: {note}" for note in baseline.table.notes if note not in table.notes]
     notes += [column.note for column in result.standards.redundant]
     if result.values.shape[1] < table.values.shape[1]:
@@ -43,7 +44,7 @@ def _gaps(result: ChartResult) -> list[str]:
     missing[0] &= result.kind != "mr"
     notes = [f"Rows with too few values for a point: {_listed(missing)}."] if missing.any() else []
     usual = result.chart.process.subgroup
-    if (odd := (sizes != usual) & ~missing).any():
+    if result.chart.reads != "counts" and (odd := (sizes != usual) & ~missing).any():
         notes.append(f"Subgroups whose size is not {usual} are judged by their own size: {_listed(odd)}.")
     return notes
 
@@ -53,13 +54,13 @@ def _assumptions(result: ChartResult) -> list[str]:
     process = result.chart.process
     if not process.freedom:
         return []
+    if result.chart.reads == "counts":
+        return _on_counts(result)
     notes = []
-    if (
-        process.rows * process.subgroup < _ENOUGH_MEASUREMENTS * len(process.names) ** 0.5
-        and result.kind != "t2"
-    ):
+    rows = process.rows or int(np.isfinite(result.baseline.values).any(axis=(1, 2)).sum())
+    if rows * process.subgroup < _ENOUGH_MEASUREMENTS * len(process.names) ** 0.5 and result.kind != "t2":
         notes.append(
-            f"The limits take the estimates from {process.rows} rows as exact, so false alarms may be "
+            f"The limits take the estimates from {rows} rows as exact, so false alarms may be "
             "much more frequent than stated. `diagnose` allows for a short baseline."
         )
     means = subgroups.means(result.baseline.values[-_LATEST_ROWS:])
@@ -71,6 +72,20 @@ def _assumptions(result: ChartResult) -> list[str]:
         notes.append(
             f"{process.names[j]} is autocorrelated or unstable in the baseline (lag 1: {lagged[j]:.2f}), "
             "and this chart assumes independent rows. `diagnose` models the dependence."
+        )
+    return notes
+
+
+def _on_counts(result: ChartResult) -> list[str]:
+    notes, table = [], result.table
+    if result.kind == "c" and isinstance(table.layout.size, str) and np.nanstd(table.values[:, 0, -1]) > 0:
+        notes.append(f"{table.layout.size} varies, and a c chart takes no account of it. The u chart does.")
+    scores = result.chart.whole_trace(result.baseline.values[-_LATEST_ROWS:]).deviation.ravel()
+    scores = scores[np.isfinite(scores)]
+    if (square := np.mean(scores**2)) > max(1 + 3 * (2 / len(scores)) ** 0.5, 1.5):
+        notes.append(
+            f"The baseline spreads {square**0.5:.1f} times as widely as the limits assume, so false "
+            "alarms are more frequent than stated. `diagnose` allows for that, as does --laney on p or u."
         )
     return notes
 
@@ -87,7 +102,7 @@ def _method(result: ChartResult) -> list[str]:
     ]
     if arl0 is not None:
         notes.append(
-            f"On independent normal data, the limits{' and rules together' * bool(rules)} raise a false "
-            f"alarm about every {arl0:,.0f} rows (alpha {1 / arl0:.2g})."
+            f"On {Chart.assumes if rules else chart.assumes}, the limits{' and rules together' * bool(rules)}"
+            f" raise a false alarm about every {arl0:,.0f} rows (alpha {1 / arl0:.2g})."
         )
     return notes

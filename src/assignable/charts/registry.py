@@ -23,6 +23,10 @@ CHARTS = {
     "mewma": "assignable.charts.kinds.mewma:Mewma",
     "mcusum": "assignable.charts.kinds.mcusum:Mcusum",
     "gv": "assignable.charts.kinds.generalized_variance:GeneralizedVariance",
+    "p": "assignable.charts.kinds.counts:P",
+    "np": "assignable.charts.kinds.counts:Np",
+    "c": "assignable.charts.kinds.counts:C",
+    "u": "assignable.charts.kinds.counts:U",
 }
 
 

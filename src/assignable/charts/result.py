@@ -63,6 +63,11 @@ class ChartResult:
         return self.design.chart
 
     @property
+    def title(self) -> str:
+        laney = self.chart.settings.get("laney")
+        return f"Laney's {self.chart.title.replace(' ', '′ ')}" if laney else self.chart.title
+
+    @property
     def phase(self) -> int:
         """1 when the rows are judged by their own estimates, else 2."""
         return 1 if self.baseline.shown > self.baseline.silent else 2
@@ -144,7 +149,7 @@ class ChartResult:
         """Every signal and rule hit in order: its row, time, rule and statistic."""
         found = [(row, name) for name, flags in self.flags.items() for row in self._rows(flags)]
         found.sort(key=lambda event: event[0])
-        values = _plain(self.statistic[[row - 1 for row, _ in found]])
+        values = as_json(self.statistic[[row - 1 for row, _ in found]])
         return [
             {"row": row, "time": self.table.time_at(row - 1), "rule": name, "statistic": value}
             for (row, name), value in zip(found, values, strict=True)
@@ -160,37 +165,42 @@ class ChartResult:
             raise InputError(f"There is no row {row}: the chart has rows 1 to {len(self.table)}.")
         return self._decomposed([row])[0]
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        process, arl0 = self.chart.process, self.arl0
+        return {
+            "phase": self.phase,
+            "baseline_rows": self.baseline.silent,
+            "mean": process.mean.tolist(),
+            "sigma": process.sigma.tolist(),
+            "estimator": self.standards.estimator,
+            "limits": self.limits.method,
+            "alpha": arl0 and 1 / arl0,
+            "arl0": arl0,
+            "rules": {rule.name: rule.length for rule in self.design.rules},
+            **self.chart.settings,
+        }
+
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON: a row without a point is null."""
-        process, arl0, explained = self.chart.process, self.arl0, self.signals[:_MOST_DECOMPOSED]
+        process, explained = self.chart.process, self.signals[:_MOST_DECOMPOSED]
         terms = zip(explained, self._decomposed(explained), strict=True)
         return {
             "kind": self.kind,
             "rows": len(self.table),
             "variables": list(process.names),
             "in_control": self.in_control,
-            "statistic": _plain(self.statistic),
-            **{name: _plain(part[0, :, 0]) for name, part in self.trace.parts.items()},
-            "center": _plain(self.center),
-            "lower": _plain(self.lower),
-            "upper": _plain(self.upper),
+            "statistic": as_json(self.statistic),
+            **{name: as_json(part[0, :, 0]) for name, part in self.trace.parts.items()},
+            "center": as_json(self.center),
+            "lower": as_json(self.lower),
+            "upper": as_json(self.upper),
             "signals": self.signals,
             "rules": self.rules,
             "events": self.events,
             "baseline_signals": self.baseline_signals,
             "decomposition": [{"row": row, "variables": variables} for row, variables in terms if variables],
-            "settings": {
-                "phase": self.phase,
-                "baseline_rows": self.baseline.silent,
-                "mean": process.mean.tolist(),
-                "sigma": process.sigma.tolist(),
-                "estimator": self.standards.estimator,
-                "limits": self.limits.method,
-                "alpha": arl0 and 1 / arl0,
-                "arl0": arl0,
-                "rules": {rule.name: rule.length for rule in self.design.rules},
-                **self.chart.settings,
-            },
+            "settings": self.settings,
             "notes": self.notes,
         }
 
@@ -212,9 +222,7 @@ class ChartResult:
 
     def __repr__(self) -> str:
         hits = sum(map(len, self.rules.values()))
-        return (
-            f"<{self.chart.title}: {len(self.table)} rows, {len(self.signals)} signals, {hits} run rule hits>"
-        )
+        return f"<{self.title}: {len(self.table)} rows, {len(self.signals)} signals, {hits} run rule hits>"
 
     def _rows(self, flags: Array) -> list[int]:
         return (np.flatnonzero(flags[self.baseline.silent :]) + self.baseline.silent + 1).tolist()
@@ -224,7 +232,7 @@ class ChartResult:
             terms = self.chart.decompose(self.values[[row - 1 for row in rows]])
         if not terms:
             return [[] for _ in rows]
-        names, plain = self.chart.process.names, {term: _plain(values) for term, values in terms.items()}
+        names, plain = self.chart.process.names, {term: as_json(values) for term, values in terms.items()}
         return [
             [{"name": names[j]} | {term: values[k][j] for term, values in plain.items()} for j in order]
             for k, order in enumerate(np.argsort(-next(iter(terms.values())), axis=1).tolist())
@@ -236,7 +244,7 @@ def _one_or_each(line: Array | float) -> Array | float:
     return float(values[-1]) if np.ptp(values) <= 1e-14 * abs(values[-1]) else values
 
 
-def _plain(values: Array | float) -> Any:
+def as_json(values: Array | float) -> Any:
     plain = np.array(values, dtype=object)
     plain[~np.isfinite(values)] = None
     return plain.tolist()

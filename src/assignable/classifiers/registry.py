@@ -38,6 +38,7 @@ def classifier_class(name: str) -> type[Classifier]:
 
 
 def classifier_name(classifier: Classifier) -> str:
+    classifier = getattr(classifier, "lender", classifier)
     path = f"{type(classifier).__module__}:{type(classifier).__name__}"
     return next(name for name, known in CLASSIFIERS.items() if known == path)
 

@@ -48,10 +48,10 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_baseline_options(parser: argparse.ArgumentParser, required: bool = False) -> Any:
-    """Adds --baseline and --baseline-rows, and returns their group of mutually exclusive options."""
+    """Adds the ways to name a baseline, and returns their group of mutually exclusive options."""
     group = parser.add_mutually_exclusive_group(required=required)
     group.add_argument("--baseline", metavar="FILE", help="measurements taken while the process ran well")
-    add_options(group, [options.BASELINE_ROWS])
+    add_options(group, options.BASELINE)
     return group
 
 

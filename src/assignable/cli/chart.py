@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from assignable.charts.registry import CHARTS
 from assignable.cli import arguments, inputs, output
-from assignable.options import ARL0, EXCLUDE, NAME, NUMBER, NUMBERS, Kind, Option, given
+from assignable.options import ARL0, BASELINE, EXCLUDE, LAYOUT, NAME, NUMBER, NUMBERS, Kind, Option, given
 
 if TYPE_CHECKING:
+    from assignable.charts.groups import GroupCharts
     from assignable.charts.result import ChartResult
 
 _EXAMPLES = """\
@@ -19,6 +20,7 @@ examples:
   assignable chart t2 examples/tool_wear.csv --baseline-rows 24 --alpha 0.001 --json
   assignable chart xbar today.csv --baseline last_month.csv --subgroup sample --rules nelson
   assignable chart ewma fill.csv --mean 50 --sigma 2 --smoothing 0.1 --arl0 500
+  assignable chart p cans.csv --counts leaking --size inspected --laney
 """
 _MOST_EVENTS = 25
 
@@ -60,6 +62,9 @@ def register(subparsers: arguments.Subparsers) -> None:
         action=argparse.BooleanOptionalAction,
         help="ewma and mewma: the long-run variance throughout",
     )
+    group.add_argument(
+        "--laney", action="store_true", default=None, help="p and u: allow for the variation between samples"
+    )
     arguments.add_table_options(parser)
     parser.set_defaults(run=run)
 
@@ -68,10 +73,10 @@ def run(args: argparse.Namespace) -> int:
     from assignable.charts.charting import chart
 
     output.check_outputs([args.plot], [args.data, args.baseline])
-    data, baseline = inputs.read_data_and_baseline(args)
-    chosen = given(_OPTIONS, vars(args)) | ({} if args.steady is None else {"steady": args.steady})
+    switches = {name: value for name in ("steady", "laney") if (value := getattr(args, name)) is not None}
+    chosen = given((*_OPTIONS, *BASELINE, *LAYOUT), vars(args)) | switches
     result = chart(
-        args.kind, data, baseline if args.baseline else None, baseline_rows=args.baseline_rows, **chosen
+        args.kind, inputs.source(args.data), args.baseline and inputs.source(args.baseline), **chosen
     )
     if args.plot:
         result.plot(args.plot)
@@ -82,15 +87,20 @@ def run(args: argparse.Namespace) -> int:
     return int(args.fail_on_alarm and not result.in_control)
 
 
-def _print(result: ChartResult) -> None:
+def _print(result: ChartResult | GroupCharts) -> None:
+    from assignable.charts.groups import GroupCharts
     from assignable.process.health import list_rows
 
     unit = "subgroups" if result.table.values.shape[1] > 1 else "rows"
+    charts = result.charts if isinstance(result, GroupCharts) else {"": result}
+    first = next(iter(charts.values()))
     output.print_paragraph(
-        f"{result.chart.title} of {', '.join(result.chart.process.names)}: {len(result.table):,} {unit}."
+        f"{first.title} of {', '.join(first.chart.process.names)}: {len(result.table):,} {unit}."
     )
-    center, lower, upper = map(_span, (result.center, result.lower, result.upper))
-    print(f"Centre {center}, lower limit {lower}, upper limit {upper}.")
+    for name in sorted(charts, key=lambda name: charts[name].in_control)[:_MOST_EVENTS]:
+        center, lower, upper = map(_span, (charts[name].center, charts[name].lower, charts[name].upper))
+        opening = f"Group {name}: centre" if name else "Centre"
+        output.print_paragraph(f"{opening} {center}, lower limit {lower}, upper limit {upper}.")
     output.print_paragraph(f"Signals: {list_rows(result.signals) or 'none'}.")
     for name, rows in result.rules.items():
         output.print_paragraph(f"Run rule {name}: {list_rows(rows)}.")
@@ -104,10 +114,11 @@ def _print(result: ChartResult) -> None:
     output.print_notes(result.notes)
 
 
-def _line(result: ChartResult, event: dict[str, Any]) -> dict[str, str]:
+def _line(result: ChartResult | GroupCharts, event: dict[str, Any]) -> dict[str, str]:
     leading = result.decomposition(event["row"])[:3]
     return {
         "row": str(event["row"]),
+        "group": event.get("group", ""),
         "time": event["time"] or "",
         "statistic": "" if event["statistic"] is None else f"{event['statistic']:.6g}",
         "rule": event["rule"],

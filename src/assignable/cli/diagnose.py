@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from assignable.cli import arguments, inputs, output
 from assignable.cli.fit import fit_baseline
 from assignable.errors import InputError
-from assignable.options import COLUMNS, FITTING, given
+from assignable.options import BASELINE, FITTING, MEANINGS, given
 
 if TYPE_CHECKING:
     from assignable.diagnoser.model import Diagnoser
@@ -22,6 +22,7 @@ examples:
   assignable diagnose examples/tool_wear.csv --baseline-rows 24 --report report.html
   assignable diagnose today.xlsx --baseline last_month.xlsx --columns width,depth --arl0 1000
   assignable diagnose today.csv --model line2.assignable --json --fail-on-alarm
+  assignable diagnose moulding.csv --by cavity --baseline-each 100
 
 exit status: 0 when done, 1 if out of control with --fail-on-alarm, 2 for bad input
 """
@@ -63,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     )
     diagnoser, data = _load(args) if args.model is not None else _fit(args)
     with output.progress(f"Diagnosing {data.source}"):
-        result = diagnoser.diagnose(data, baseline_rows=args.baseline_rows or 0)
+        result = diagnoser.diagnose(data, **given(BASELINE, vars(args)))
         if args.scores is not None:
             _write_scores(result, args.scores)
         if args.report is not None:
@@ -76,9 +77,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _load(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
-    from assignable.diagnoser.model import load
+    from assignable.diagnoser.loading import load
 
-    if fixed := [*given((*FITTING, COLUMNS), vars(args))]:
+    if fixed := [*given((*FITTING, *MEANINGS), vars(args))]:
         raise InputError(f"--{fixed[0]} is fixed in a saved model. Give it to `assignable fit` instead.")
     diagnoser = load(args.model)
     return diagnoser, inputs.read_file(args.data, args, like=diagnoser.layout)
@@ -86,7 +87,6 @@ def _load(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
 
 def _fit(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
     data, baseline = inputs.read_data_and_baseline(args)
-    assert baseline is not None  # argparse requires one
     if args.baseline_rows == len(data):
         raise InputError(
             f"--baseline-rows {len(data)} takes all of {data.source}, which leaves nothing to diagnose."
@@ -101,7 +101,8 @@ def _write_scores(result: Result, path: str) -> None:
 
     rows = np.arange(len(result.score)) + result.first_row
     limit = np.broadcast_to(result.limit, rows.shape)
-    write_csv(path, {"row": rows, "score": result.score, "limit": limit, "alarm": result.alarm})
+    group = {} if result.table.groups is None else {"group": result.table.groups}
+    write_csv(path, {"row": rows, "score": result.score, "limit": limit, "alarm": result.alarm} | group)
 
 
 def _print(result: Result, args: argparse.Namespace) -> None:
@@ -126,8 +127,9 @@ def _print_overview(incidents: list[Incident]) -> None:
     """The gravest of many, in time order."""
     shown = sorted(incidents[:_MOST_LISTED], key=lambda each: each.alarm_row)
     print()
+    group = ["group"] * (shown[0].group is not None)
     output.print_table(
-        ["onset", "alarm", "end", "pattern", "severity", "confidence", "variables"], map(_line, shown)
+        [*group, "onset", "alarm", "end", "pattern", "severity", "confidence", "variables"], map(_line, shown)
     )
     if len(incidents) > len(shown):
         print(f"  and {len(incidents) - len(shown):,} lesser ones")
@@ -143,6 +145,7 @@ def _line(incident: Incident) -> list[object]:
     )
     end = incident.end_row or "ongoing"
     return [
+        *([] if incident.group is None else [incident.group]),
         f"{incident.onset_row}{when}",
         incident.alarm_row,
         end,

@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from assignable.cli import arguments, inputs, output
-from assignable.options import BASELINE_ROWS, FITTING, given
+from assignable.options import BASELINE, FITTING, given
 
 if TYPE_CHECKING:
     from assignable.diagnoser.model import Diagnoser
@@ -24,7 +24,7 @@ def fit_baseline(baseline: Table, args: argparse.Namespace) -> Diagnoser:
     import assignable
 
     with output.progress(f"Learning from {baseline.source} and setting the alarm limit"):
-        return assignable.fit(baseline, **given(FITTING, vars(args)))
+        return assignable.fit(baseline, **given((*BASELINE, *FITTING), vars(args)))
 
 
 def register(subparsers: arguments.Subparsers) -> None:
@@ -36,7 +36,7 @@ def register(subparsers: arguments.Subparsers) -> None:
     )
     parser.add_argument("baseline", metavar="BASELINE", help="measurements taken while the process ran well")
     parser.add_argument("--out", metavar="PATH", required=True, help="the model file to write")
-    arguments.add_options(parser, [BASELINE_ROWS])
+    arguments.add_options(parser.add_mutually_exclusive_group(), BASELINE)
     arguments.add_json_option(parser)
     arguments.add_fit_options(parser)
     arguments.add_table_options(parser)
@@ -44,12 +44,8 @@ def register(subparsers: arguments.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from assignable.tables.table import first_rows
-
     output.check_outputs([args.out], [args.baseline, args.causes])
     baseline = inputs.read_file(args.baseline, args)
-    if args.baseline_rows is not None:
-        baseline = first_rows(baseline, args.baseline_rows)
     diagnoser = fit_baseline(baseline, args)
     diagnoser.save(args.out)
     summary = diagnoser.describe()
@@ -58,21 +54,24 @@ def run(args: argparse.Namespace) -> None:
         output.print_json({"model": args.out, **summary})
         return
     unit = "subgroups" if baseline.values.shape[1] > 1 else "rows"
+    limit = f"The alarm limit is {diagnoser.limit:.3g},"
+    if diagnoser.groups:
+        limit = f"Each of its {len(diagnoser.groups):,} groups has its own alarm limit,"
     output.print_paragraph(
-        f"Learned from {len(baseline):,} {unit} of {baseline.source}. The alarm limit is "
-        f"{diagnoser.limit:.3g}, for at most one false alarm in {diagnoser.arl0:,g} {unit} on average."
+        f"Learned from {summary['baseline_rows']:,} {unit} of {baseline.source}. {limit} for at most one "
+        f"false alarm in {diagnoser.arl0:,g} {unit} on average."
     )
-    process = diagnoser.process
     print()
-    output.print_table(
-        ["variable", "mean", "sigma"],
-        zip(
-            process.names,
-            (f"{x:.7g}" for x in process.mean),
-            (f"{x:.4g}" for x in process.sigma),
-            strict=True,
-        ),
-    )
+    _print_variables(diagnoser)
     output.print_notes(summary["notes"])
     print()
     output.print_next(f"Saved {args.out}.", "diagnose", "DATA", "--model", args.out)
+
+
+def _print_variables(diagnoser: Diagnoser) -> None:
+    lines = [
+        [*([group] if diagnoser.groups else []), name, f"{mean:.7g}", f"{sigma:.4g}"]
+        for group, each in (diagnoser.groups or {"": diagnoser}).items()
+        for name, mean, sigma in zip(each.process.names, *each.process.as_measured, strict=True)
+    ]
+    output.print_table([*(["group"] if diagnoser.groups else []), "variable", "mean", "sigma"], lines)

@@ -22,7 +22,7 @@ from assignable.cli.arguments import (
 )
 from assignable.cli.output import print_json, print_next, print_paragraph
 from assignable.errors import InputError
-from assignable.options import BASELINE_ROWS, FILE, FITTING, LAYOUT, given
+from assignable.options import BASELINE, FILE, FITTING, LAYOUT, given
 from assignable.terminal import printable
 
 _INIT_EXAMPLES = """\
@@ -56,7 +56,7 @@ def register(subparsers: Subparsers) -> None:
     init.add_argument("folder", metavar="DIR", help="the folder to make")
     for name, (_, text) in _FILES.items():
         init.add_argument(f"--{name.replace('_', '-')}", metavar="FILE", type=Path, help=text)
-    add_options(init, [BASELINE_ROWS])
+    add_options(init.add_mutually_exclusive_group(), BASELINE)
     add_fit_options(init)
     add_table_options(init)
 
@@ -96,11 +96,12 @@ def _init(args: argparse.Namespace) -> None:
 
     if not (args.baseline or args.windows):
         raise InputError("Give --baseline FILE, or --windows FILE to train on labelled windows alone.")
-    if args.baseline_rows and not args.baseline:
-        raise InputError("--baseline-rows counts rows of --baseline FILE, which is missing.")
+    if (args.baseline_rows or args.baseline_each) and not args.baseline:
+        which = "rows" if args.baseline_rows else "each"
+        raise InputError(f"--baseline-{which} counts rows of --baseline FILE, which is missing.")
     files = {key: getattr(args, name) for name, (key, _) in _FILES.items() if getattr(args, name)}
     settings = {"data.layout" if args.baseline else "labelled.layout": given(LAYOUT, vars(args))}
-    for option in (BASELINE_ROWS, *FITTING):
+    for option in (*BASELINE, *FITTING):
         if (value := getattr(args, option.name)) is not None:
             if option.kind is FILE:
                 files[option.setting] = Path(value)

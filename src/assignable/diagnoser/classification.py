@@ -13,7 +13,7 @@ from assignable.diagnoser.columns import Columns
 from assignable.errors import InputError
 from assignable.faults.patterns import NORMAL, are_patterns
 from assignable.likelihood.attribution import attribute
-from assignable.tables.assemble import LARGEST
+from assignable.tables.measurements import LARGEST
 
 
 def classify_windows(

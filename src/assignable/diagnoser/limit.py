@@ -12,13 +12,17 @@ from assignable.monitors.base import Monitor
 from assignable.monitors.calibration import Calibration, calibrate
 from assignable.process.model import Process
 
+_FEWEST_RUNS, _MOST_RUNS, _FULL_SHARES = 60, 1200, 4
 
-def find_limit(monitor: Monitor, process: Process, arl0: float, seed: int) -> Calibration:
+
+def find_limit(monitor: Monitor, process: Process, arl0: float, seed: int, peers: int = 1) -> Calibration:
+    """Many `peers`, the groups of one model, share the runs of a few: their errors cancel in one verdict."""
+    runs = min(5000 / (len(process.names) * process.subgroup), _MOST_RUNS) * min(_FULL_SHARES / peers, 1)
     return calibrate(
         monitor,
         Scenario(process, uncertain=True),
         int(arl0) if arl0 == int(arl0) else float(arl0),
-        runs=int(np.clip(5000 / (len(process.names) * process.subgroup), 60, 1200)),
+        runs=int(max(runs, _FEWEST_RUNS)),
         span=2.0,
         seed=seed,
         margin=_margin(process),

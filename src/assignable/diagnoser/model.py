@@ -29,6 +29,7 @@ from assignable.incidents.follower import Follower
 from assignable.monitors.bank.monitor import Bank
 from assignable.monitors.calibration import check_arl0
 from assignable.options import USUAL_ARL0
+from assignable.process.groups import Processes
 from assignable.process.health import BaselineHealth
 from assignable.process.model import Process
 from assignable.tables.table import Layout
@@ -45,6 +46,8 @@ class Diagnoser(saved.Parts):
     share it.
     """
 
+    peers: int = 1
+
     @classmethod
     def for_process(
         cls,
@@ -56,21 +59,27 @@ class Diagnoser(saved.Parts):
         causes: Any = None,
         monitor: str = "bank",
         seed: int = 0,
+        peers: int = 1,
     ) -> Diagnoser:
         """Build the monitor and calibrate its limit for a given or estimated process."""
         check_arl0(arl0)
         faults, table = chosen_patterns(patterns), read_causes(causes)
         watcher = monitor_class(monitor).build(process, faults, seed)
-        calibration = find_limit(watcher, process, arl0, seed)
+        calibration = find_limit(watcher, process, arl0, seed, peers)
         layout = layout or Layout.plain(process.columns, process.subgroup)
-        return cls(process, monitor, watcher, calibration, faults, layout, table)
+        return cls(process, monitor, watcher, calibration, faults, layout, table, peers=peers)
 
     def with_classifier(self, classifier: Classifier) -> Diagnoser:
         return replace(self, trained=classifier)
 
-    def diagnose(self, data: Any, baseline_rows: int = 0) -> Result:
-        """Diagnose a new stretch of the process. Its first `baseline_rows` rows cannot alarm."""
+    def diagnose(self, data: Any, baseline_rows: int = 0, baseline_each: int = 0) -> Result:
+        """Diagnose a new stretch of the process.
+
+        Its first `baseline_rows` rows cannot alarm; nor can the first `baseline_each` of each group.
+        """
         table = self.columns.read(data)
+        if baseline_each:
+            raise InputError("baseline_each needs groups, and this model has none.")
         if not 0 <= baseline_rows < max(len(table), 1):
             raise InputError(
                 f"{table.source} has {len(table)} rows, so none is left after {baseline_rows} of baseline."
@@ -78,13 +87,7 @@ class Diagnoser(saved.Parts):
         values = table.values
         if np.isnan(values[-1:]).all() and np.isnan(values[baseline_rows:]).all():
             raise InputError(f"{table.source} has no measurements to diagnose: every value is blank.")
-        stream = self._stream()
-        earlier = stream.skip(table.head(baseline_rows))
-        scores, incidents = stream.advance(table.after(baseline_rows))
-        found = incidents()
-        return Result(
-            self._facts, table, np.concatenate([earlier, scores]), lambda: found, baseline_rows=baseline_rows
-        )
+        return self._stream().judge(table, baseline_rows)
 
     def stream(self, state: Any = None) -> Stream:
         """Start a stream, or go on from the `state()` of one of this model's."""
@@ -97,17 +100,19 @@ class Diagnoser(saved.Parts):
     def _stream(self) -> Stream:
         return Stream(self._facts, self.columns, self._follower)
 
-    def classify(self, windows: Any) -> pd.DataFrame:
+    def classify(self, windows: Any, group: str | None = None) -> pd.DataFrame:
         """The pattern, variable and confidence of each window of (n, time, variables), in data units."""
         import pandas as pd
 
-        named = self.name_windows(windows)
+        named = self.name_windows(windows, group)
         # As text, a normal window's None would become NaN.
         words = {name: pd.Series(named[name], dtype=object) for name in ("pattern", "variable")}
         return pd.DataFrame(named | words)
 
-    def name_windows(self, windows: Any) -> dict[str, list[Any]]:
+    def name_windows(self, windows: Any, group: str | None = None) -> dict[str, list[Any]]:
         """The columns of `classify` as plain lists."""
+        if group is not None:
+            raise InputError("This model has no groups.")
         return classify_windows(windows, self.columns, self.likelihood, self.classifier)
 
     def save(self, path: str | Path) -> None:
@@ -115,12 +120,16 @@ class Diagnoser(saved.Parts):
 
     def describe(self) -> dict[str, Any]:
         """The model's settings and evidence, as plain JSON."""
+        return {"fingerprint": self.fingerprint} | self.summary()
+
+    def summary(self) -> dict[str, Any]:
+        """The same without the fingerprint, which takes a pass over the whole model."""
         health = self.process.health
         return {
-            "fingerprint": self.fingerprint,
             "variables": list(self.process.names),
             "columns": list(self.layout.columns),
             "context": list(self.process.expectation.context_names),
+            "counts": list(self.layout.counts or ()),
             "subgroup": self.process.subgroup,
             "baseline_rows": health.rows,
             "sigma_estimator": health.estimator,
@@ -133,11 +142,20 @@ class Diagnoser(saved.Parts):
             "arl0": self.arl0,
             "limit": self.limit,
             "calibration": asdict(self.calibration),
-            "notes": health.notes(),
+            "notes": list(self.notes),
         }
 
     def __repr__(self) -> str:
         return f"Diagnoser(variables={list(self.process.names)}, arl0={self.arl0}, limit={self.limit:.3g})"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a user should know of the baseline."""
+        return self._facts.notes
+
+    @property
+    def processes(self) -> Processes:
+        return Processes(self.process)
 
     @property
     def limit(self) -> float:
@@ -164,7 +182,7 @@ class Diagnoser(saved.Parts):
     @cached_property
     def _follower(self) -> Follower:
         bank = self.monitor if isinstance(self.monitor, Bank) else Bank.build(self.process, self.patterns)
-        watch = Watch(self.process, self.monitor, self.limit, bank, self.arl0)
+        watch = Watch(self.process, self.monitor, self.limit, bank, self.arl0, self.peers)
         return Follower(watch, Describer(self.process, self.patterns, self.causes, self.trained))
 
     @cached_property
@@ -179,12 +197,3 @@ class Diagnoser(saved.Parts):
     @cached_property
     def _facts(self) -> ModelFacts:
         return ModelFacts(self.process, self.calibration, self.describe, lambda: self.fingerprint)
-
-
-def load(path: str | Path) -> Diagnoser:
-    """Open a saved model, or the champion of a workspace."""
-    parts, fingerprint = saved.read(path)
-    diagnoser = Diagnoser(**vars(parts))
-    # Saving again need not give the same bytes, and every worker must know this model by one name.
-    vars(diagnoser)["fingerprint"] = fingerprint
-    return diagnoser

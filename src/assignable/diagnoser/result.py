@@ -12,7 +12,7 @@ import numpy as np
 
 from assignable.arrays import Array, State
 from assignable.incidents.incident import WEAK, Incident, gravest_first
-from assignable.incidents.wording import describe_incident, verdict
+from assignable.incidents.wording import Namer, by_number, count_notes, describe_incident, verdict
 from assignable.monitors.calibration import Calibration
 from assignable.process.model import Process
 from assignable.tables.table import Table
@@ -32,7 +32,7 @@ class ModelFacts:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        return tuple(self.process.health.notes())
+        return (*self.process.health.notes(), *count_notes(self.process))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,10 +67,14 @@ class Result:
 
     @property
     def verdict(self) -> str:
-        return verdict(self.incidents, len(self.score) - self.baseline_rows, self.unwatched)
+        return self.verdict_in(by_number)
+
+    def verdict_in(self, name: Namer) -> str:
+        """With rows named in another way than by their number."""
+        return verdict(self.incidents, len(self.score) - self.baseline_rows, self.unwatched, name)
 
     @property
-    def limit(self) -> float:
+    def limit(self) -> float | Array:
         return self.model.calibration.limit
 
     @cached_property
@@ -82,7 +86,20 @@ class Result:
     @property
     def notes(self) -> list[str]:
         blank = [f"{name} has no values in these rows, so it was not checked." for name in self.unwatched]
-        return list(dict.fromkeys([*self.table.notes, *self.model.notes, *blank]))
+        return list(dict.fromkeys([*self.table.notes, *self.model_notes, *blank]))
+
+    @property
+    def model_notes(self) -> tuple[str, ...]:
+        return self.model.notes
+
+    def without(self, dropped: Callable[[Incident], bool]) -> Result:
+        kept = [incident for incident in self.incidents if not dropped(incident)]
+        return replace(self, _incidents=lambda: kept)
+
+    def with_earlier(self, table: Table, scores: Array) -> Result:
+        """For a plot: `table` has an earlier row for each of the `scores`, and then this result's rows."""
+        first_row, scores = self.first_row - len(scores), np.append(scores, self.score)
+        return replace(self, table=table, score=scores, first_row=first_row, expectation=None)
 
     @cached_property
     def unwatched(self) -> list[str]:

@@ -7,7 +7,8 @@ import json
 import tempfile
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +23,11 @@ from assignable.faults.patterns import chosen_patterns
 from assignable.incidents.causes import Cause
 from assignable.monitors.base import SelectableMonitor
 from assignable.monitors.calibration import Calibration
+from assignable.process.groups import Processes
 from assignable.process.model import Process
 from assignable.tables.table import Layout
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CHAMPION = Path("models") / "champion.assignable"
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 4 << 30
@@ -33,7 +35,7 @@ _MOST_BYTES = 4 << 30
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Parts:
-    """All that a saved model holds."""
+    """All that a saved model holds. With `groups`, the first four are those of the largest."""
 
     process: Process
     monitor_name: str
@@ -43,6 +45,8 @@ class Parts:
     layout: Layout
     causes: tuple[Cause, ...] = ()
     trained: Classifier | None = None
+    groups: Mapping[str, Parts] = field(default_factory=dict)
+    left_out: Mapping[str, str] = field(default_factory=dict)
 
 
 def contents(parts: Parts) -> dict[str, bytes]:
@@ -56,16 +60,26 @@ def contents(parts: Parts) -> dict[str, bytes]:
         "layout": parts.layout.to_dict(),
         "causes": [asdict(cause) for cause in parts.causes],
     }
+    if parts.groups:
+        manifest["groups"] = [asdict(each.calibration) for each in parts.groups.values()]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        parts.process.save(folder / "process.npz")
-        (folder / "monitor").mkdir()
-        parts.monitor.save(folder / "monitor")
+        folder, processes = Path(scratch), {name: each.process for name, each in parts.groups.items()}
+        Processes(parts.process, processes, parts.left_out).save(folder / "process.npz")
+        for place, each in zip(
+            _monitor_folders(folder, len(processes)), parts.groups.values() or [parts], strict=True
+        ):
+            place.mkdir(parents=True)
+            each.monitor.save(place)
         if parts.trained:
             save_classifier(parts.trained, folder / "classifier")
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         members = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
     return {_MANIFEST: json.dumps(manifest, indent=1).encode()} | members
+
+
+def _monitor_folders(folder: Path, groups: int) -> list[Path]:
+    """By number, since a group's name is a user's text."""
+    return [folder / "monitor" / str(number) for number in range(groups)] or [folder / "monitor"]
 
 
 def fingerprint(members: dict[str, bytes]) -> str:
@@ -122,25 +136,36 @@ def _parts(folder: Path, manifest: dict, path: str | Path) -> Parts:
             f"{path} has format version {manifest['format_version']}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade Assignable to open it."
         )
-    process, trained = Process.load(folder / "process.npz"), folder / "classifier"
-    kind, patterns = monitor_class(manifest["monitor"]), chosen_patterns(manifest["patterns"])
-    calibration = Calibration(**manifest["calibration"])
-    numbers = calibration.limit, process.mean, process.covariance, process.ar, process.views.scale
-    if not all(np.isfinite(each).all() for each in numbers):
-        raise ValueError("With such numbers it would never alarm.")
-    if manifest["format_version"] == 1 and manifest["monitor"] == "bank":
-        # That bank is gone, and its limit means nothing to this one.
-        monitor = kind.build(process, patterns, 0)
-        calibration = find_limit(monitor, process, calibration.arl0, 0)
-    else:
-        monitor = kind.load(folder / "monitor", process)
-    return Parts(
-        process,
-        manifest["monitor"],
-        monitor,
-        calibration,
-        patterns,
+    processes, trained = Processes.load(folder / "process.npz"), folder / "classifier"
+    layout, causes = (
         Layout.from_dict(manifest["layout"]),
         tuple(Cause(**cause) for cause in manifest["causes"]),
-        load_classifier(trained, process) if trained.is_dir() else None,
+    )
+    kind, patterns = monitor_class(manifest["monitor"]), chosen_patterns(manifest["patterns"])
+
+    def one(process: Process, place: Path, evidence: dict) -> Parts:
+        calibration = Calibration(**evidence)
+        numbers = calibration.limit, process.mean, process.covariance, process.ar, process.views.scale
+        if not all(np.isfinite(each).all() for each in numbers):
+            raise ValueError("With such numbers it would never alarm.")
+        if manifest["format_version"] == 1 and manifest["monitor"] == "bank":
+            # That bank is gone, and its limit means nothing to this one.
+            monitor = kind.build(process, patterns, 0)
+            calibration = find_limit(monitor, process, calibration.arl0, 0)
+        else:
+            monitor = kind.load(place, process)
+        return Parts(process, manifest["monitor"], monitor, calibration, patterns, layout, causes)
+
+    each = zip(
+        processes.groups.values() or [processes.largest],
+        _monitor_folders(folder, len(processes.groups)),
+        manifest.get("groups", [manifest["calibration"]]),
+        strict=True,
+    )
+    found = [one(*part) for part in each]
+    return replace(
+        next(parts for parts in found if parts.process is processes.largest),
+        trained=load_classifier(trained, processes.largest) if trained.is_dir() else None,
+        groups=dict(zip(processes.groups, found, strict=False)),
+        left_out=processes.left_out,
     )

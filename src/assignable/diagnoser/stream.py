@@ -19,7 +19,7 @@ from assignable.incidents.following import follow
 from assignable.incidents.handover import take_over
 from assignable.incidents.incident import Incident
 from assignable.incidents.memory import Memory
-from assignable.incidents.state import from_json, to_json
+from assignable.incidents.state import checked_rows, from_json, to_json
 from assignable.incidents.tracks import Episode
 from assignable.monitors.bank.monitor import VALUES_PER_CHUNK
 from assignable.tables.table import Table
@@ -56,6 +56,10 @@ class Stream:
 
     def resume(self, state: Any, any_model: bool = False) -> Stream:
         """Go on from `state()`. With `any_model` it may be another model's, whose last rows are replayed."""
+        if any_model and isinstance(state, dict) and "groups" in state:
+            # No group's history is that of the pooled rows, so only their number carries over.
+            self.memory = self.follower.start(checked_rows(state))
+            return self
         found = from_json(state, self.follower, self.model.fingerprint(), any_model)
         self.memory = found if isinstance(found, Memory) else take_over(self.follower, found)
         return self
@@ -71,9 +75,23 @@ class Stream:
         expectation, (scores, incidents) = self.memory.state["expectation"], self.advance(table)
         return Result(self.model, table, scores, incidents, first_row, expectation=expectation)
 
+    def judge(self, table: Table, baseline_rows: int) -> Result:
+        """A new stream's rows, all at once. The first `baseline_rows` cannot alarm."""
+        earlier = self.skip(table.head(baseline_rows))
+        scores, incidents = self.advance(table.after(baseline_rows))
+        found = incidents()
+        return Result(
+            self.model, table, np.concatenate([earlier, scores]), lambda: found, baseline_rows=baseline_rows
+        )
+
     def state(self) -> dict[str, Any]:
         """All that `Diagnoser.stream(state)` needs to go on, as plain JSON."""
         return to_json(self.memory, self.follower, self.model.fingerprint())
+
+    @property
+    def rows(self) -> int:
+        """How many it has had."""
+        return self.memory.rows
 
     def skip(self, table: Table) -> Array:
         """Score rows that cannot alarm. Only what is foreseen of later rows is carried on from them."""
@@ -109,8 +127,7 @@ class Stream:
 
         over, self._open = list(map(snapshot, closed)), list(map(snapshot, memory.episodes))
         if table.stamps is not None or before.times:
-            gauge_rows = memory.state["watch"]["gauges"][:, 2].astype(np.int64)
-            memory.times = times(np.concatenate([memory.kept, gauge_rows]))
+            memory.times = times(memory.rows_in_mind)
             for each in self._open:
                 memory.times |= each.times
         self.memory = memory

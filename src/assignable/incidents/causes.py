@@ -9,9 +9,10 @@ from typing import Any
 from assignable.errors import InputError
 from assignable.faults.patterns import LESS_VARIANCE_CAUSES, pattern_named
 from assignable.incidents.incident import Finding
+from assignable.tables.cells import as_list
 from assignable.tables.names import fold
-from assignable.tables.read import load_sheet, source_name
-from assignable.tables.table import Layout, stamp_text
+from assignable.tables.read import load_sheet, naming
+from assignable.tables.table import Layout
 
 _MOST_LISTED = 6
 
@@ -46,23 +47,19 @@ def read_causes(source: Any) -> tuple[Cause, ...]:
         return tuple(
             Cause(str(cause), str(pattern)) for pattern, causes in listed.items() for cause in causes
         )
-    try:
+    with naming(source):
         sheet = load_sheet(source, Layout())
         sheet.index.require(["pattern", "cause"])
-    except InputError as error:
-        raise InputError(f"{source_name(source)}: {error}") from error
-    places = {name: sheet.index.find(name) for name in ("cause", "pattern", "variable", "direction")}
-    columns = {name: sheet.columns[at].cells for name, at in places.items() if at is not None}
-    lines = [
-        Cause(**{name: (stamp_text(cells[row]) or "").strip() for name, cells in columns.items()})
-        for row in range(len(sheet))
-    ]
-    for row, line in enumerate(lines, 1):
-        if line.direction.lower() not in ("", "up", "down"):
-            raise InputError(
-                f"{source_name(source)}: row {row}: direction must be up, down or blank, "
-                f"not {line.direction!r}."
-            )
+        names = [
+            name
+            for name in ("cause", "pattern", "variable", "direction")
+            if sheet.index.find(name) is not None
+        ]
+        rows = zip(*(map(str.strip, as_list(sheet[name])) for name in names), strict=True)
+        lines = [Cause(**dict(zip(names, row, strict=True))) for row in rows]
+        for row, line in enumerate(lines, 1):
+            if line.direction.lower() not in ("", "up", "down"):
+                raise InputError(f"row {row}: direction must be up, down or blank, not {line.direction!r}.")
     return tuple(line for line in lines if line.cause)
 
 

@@ -14,7 +14,18 @@ from assignable import constants
 from assignable.classifiers.base import Classifier
 from assignable.faults.patterns import MISSING, NORMAL, UNKNOWN, WANDER, are_patterns
 from assignable.incidents.causes import Cause, likely_causes
-from assignable.incidents.incident import LEVEL, MAJOR, MINOR, RELATION, SURPRISE, WEAK, Finding, Incident
+from assignable.incidents.incident import (
+    LEVEL,
+    MAJOR,
+    MINOR,
+    RELATION,
+    SURPRISE,
+    WEAK,
+    Finding,
+    Incident,
+    rounded,
+)
+from assignable.incidents.rates import count_priors, in_rates
 from assignable.incidents.tracks import Episode, Track
 from assignable.likelihood.segment.fit import Segment, fit_segment, prior_weights
 from assignable.likelihood.segment.series import Noise, Series
@@ -80,7 +91,7 @@ class Describer:
             unit = float(np.abs(values[seen]).max()) / 1000 or 1.0
             return Series(track.rows[seen], values[seen] / unit), Noise(np.ones(1), sigma=100.0), unit
         c = int(views.relation[j]) if view == RELATION else j
-        inside = track.series[2:, seen].T.astype(float) if view == LEVEL and len(track.series) > 2 else None
+        inside = track.series[2:, seen].T.astype(float) if view == LEVEL and process.subgroup > 1 else None
         noise = Noise(
             views.correlations[:, c],
             int(np.count_nonzero(views.reflection[:, c])),
@@ -101,15 +112,16 @@ class Describer:
 
     def fit(self, track: Track, priors: Mapping[str, float] | None = None) -> Fitted | None:
         """In the level, as a plot would show it, unless the fault is plainer or graver in the relation."""
+        priors, expectation = priors or self.priors, self.process.expectation
+        if expectation.counts and (place := expectation.count_at(track.variable)) is not None:
+            priors = count_priors(priors, expectation.counts, place)
 
         def fit_view(view: str, not_before: int = 0) -> Fitted | None:
             if (found := self.series(track, view)) is None:
                 return None
             series, noise, unit = found
             ended_by = track.last if track.ended else None
-            segment = fit_segment(
-                series, noise, priors or self.priors, track.alarm, ended_by, not_before=not_before
-            )
+            segment = fit_segment(series, noise, priors, track.alarm, ended_by, not_before=not_before)
             return Fitted(segment, view, self.is_major(track, view, segment), unit)
 
         by_level = track.level >= min(1.0, track.relation * constants.LEVEL_SHARE)
@@ -139,7 +151,9 @@ class Describer:
             reverse=True,
         )
         pattern = None
-        if not parts[0].track.condition and (opinion := self._opinion(episode, parts[0].finding.onset_row)):
+        # A classifier has seen measurements, and no counts.
+        measured = not parts[0].track.condition and parts[0].finding.rate is None
+        if measured and (opinion := self._opinion(episode, parts[0].finding.onset_row)):
             if are_patterns(opinion):
                 priors = {
                     name: weight * max(opinion.get(name, 1.0), constants.CLASSIFIER_DOUBT)
@@ -224,9 +238,13 @@ class Describer:
             segment.onset,
             segment.end if over else None,
             SURPRISE if size.of_surprises else view,
-            size.period and _rounded(size.period),
+            size.period and rounded(size.period),
             size.phase,
         )
+        major, counts = fitted.major, process.expectation.counts
+        if counts and (place := process.expectation.count_at(j)) is not None:
+            finding = in_rates(finding, track, counts, place)
+            major = major or (finding.size or 0) >= constants.MAJOR
         steady = pattern != WANDER and not (
             abs(size.reach) < constants.FAR and self.may_wander(j, track.relation)
         )
@@ -235,9 +253,7 @@ class Describer:
             if j < len(process.names)
             else 1e3 * (track.last - track.alarm + 1)
         )
-        return _Part(
-            track, finding, fitted.major, 1.0 if pattern == WANDER else segment.chance, weight, steady
-        )
+        return _Part(track, finding, major, 1.0 if pattern == WANDER else segment.chance, weight, steady)
 
     def _finding(self, j: int, pattern: str, size: float, *rest: Any) -> Finding:
         process, p = self.process, len(self.process.names)
@@ -251,8 +267,8 @@ class Describer:
             process.columns[j],
             pattern,
             "up" if size >= 0 else "down",
-            _rounded(abs(size) / sigma) if sigma else None,
-            _rounded(abs(size)),
+            rounded(abs(size) / sigma) if sigma else None,
+            rounded(abs(size)),
             *rest,
         )
 
@@ -316,7 +332,3 @@ def _alike(one: Fitted, other: Fitted) -> bool:
     """Whether two views tell of the same fault, at much the same size."""
     sizes = one.segment.size.value * one.unit, other.segment.size.value * other.unit
     return one.segment.pattern == other.segment.pattern and abs(sizes[0] - sizes[1]) < abs(sizes[1]) / 3
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.4g}")

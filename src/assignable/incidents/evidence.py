@@ -31,7 +31,8 @@ class Evidence(NamedTuple):
     Attributes:
         values: (time, subgroup, columns); adjusted.
         series: (kinds, columns, time); the levels; the relations, blank where another variable is to blame;
-            and with subgroups, the mean squares inside them and their degrees of freedom.
+            and with subgroups, the mean squares inside them and their degrees of freedom, or with counts,
+            these and their sizes.
         odds: (2, columns, time); of a fault in each level, and in each relation.
         shared: (time,); the odds of a fault in many variables together.
     """
@@ -46,13 +47,22 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Watch:
-    """The monitor raises the alarms. The bank says where and how surely, whichever monitor that is."""
+    """The monitor raises the alarms. The bank says where and how surely, whichever monitor that is.
+
+    `peers` is the number of processes that share one verdict.
+    """
 
     process: Process
     monitor: Monitor
     limit: float
     bank: Bank
     arl0: float
+    peers: int = 1
+
+    @property
+    def kinds(self) -> int:
+        """Of `Evidence.series`."""
+        return 4 if self.process.subgroup > 1 or self.process.expectation.counts else 2
 
     @cached_property
     def limit_odds(self) -> float:
@@ -81,7 +91,7 @@ class Watch:
     def judge(self, adjusted: Adjusted, state: dict[str, State], conditions: Array) -> Evidence:
         """The same for adjusted values, given the gauges' conditions."""
         process, views, p = self.process, self.process.views, len(self.process.names)
-        values, leverage, spread = adjusted
+        values, leverage, spread, counted = adjusted
         certain, forget, watched = np.zeros(len(values), dtype=bool), None, values
         if conditions.any():
             certain, faulty = np.asarray(conditions.any(axis=1)), conditions[:, : values.shape[2]] > 0
@@ -95,9 +105,7 @@ class Watch:
         reading = self.bank.read(even, state["bank"])
         found = self.bank.weigh(reading, state["bank"], None if leverage is None else leverage[None], forget)
         levels, each = reading.levels[0], found.each[0]
-        series = np.full(
-            (2 if reading.inside is None else 4, values.shape[2], len(values)), np.nan, dtype=np.float32
-        )
+        series = np.full((self.kinds, values.shape[2], len(values)), np.nan, dtype=np.float32)
         odds = np.zeros((2, *series.shape[1:]))
         series[0, :p], odds[0, :p] = levels[:p] if spread is None else levels[:p] * spread.T[:p], each[:p]
         if len(related := np.flatnonzero(views.relation >= p)):
@@ -117,6 +125,8 @@ class Watch:
             odds[0, :p][cleared] /= LEVEL_SHARE
         if reading.inside is not None:
             series[2, :p], series[3] = np.minimum(reading.inside[0][0].T, _LARGEST), reading.inside[1]
+        if counted is not None:
+            series[2:] = np.minimum(counted, _LARGEST).swapaxes(1, 2)
         if process.ties:
             series[0, p:] = np.clip(tie_departures(process, watched).T, -_LARGEST, _LARGEST)
             moved = np.abs(series[0, p:]) > 0

@@ -24,7 +24,7 @@ class Follower:
     def start(self, rows: int = 0) -> Memory:
         process = self.watch.process
         return Memory.empty(
-            self.watch.start(), len(process.names) + len(process.ties), process.subgroup, rows
+            self.watch.start(), len(process.names) + len(process.ties), self.watch.kinds, rows
         )
 
     @cached_property

@@ -15,6 +15,7 @@ from assignable.incidents.memory import Memory
 from assignable.incidents.tracks import Episode, Track
 from assignable.process.expectation.model import Adjusted
 from assignable.process.innovations import subgroup_means
+from assignable.process.model import Process
 
 
 class Earlier(NamedTuple):
@@ -35,6 +36,7 @@ class Handover(NamedTuple):
     values: Array
     times: dict[int, Any]
     open: dict[int, Earlier]
+    counted: Array | None = None
 
 
 def take_over(follower: Follower, handed: Handover) -> Memory:
@@ -48,7 +50,9 @@ def take_over(follower: Follower, handed: Handover) -> Memory:
         follow(
             follower,
             memory,
-            follower.watch.judge(Adjusted(handed.values), memory.state, conditions)._replace(changes=changes),
+            follower.watch.judge(_adjusted(handed, process), memory.state, conditions)._replace(
+                changes=changes
+            ),
         )
     episodes: dict[int, Episode] = {}
     for replayed in memory.episodes:
@@ -74,6 +78,14 @@ def take_over(follower: Follower, handed: Handover) -> Memory:
         [episodes[row] for row in sorted(episodes)],
     )
     return memory
+
+
+def _adjusted(handed: Handover, process: Process) -> Adjusted:
+    if (counts := process.expectation.counts) is None:
+        return Adjusted(handed.values)
+    values, at = handed.values.copy(), counts.columns
+    values[:, 0, at] = np.nan if handed.counted is None else counts.scores(*handed.counted[..., at])
+    return Adjusted(values, counted=handed.counted)
 
 
 def _with_earlier_rows(track: Track, earlier: Earlier, mean: float, unit: float) -> Track:

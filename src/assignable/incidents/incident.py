@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Finding:
         view: what the size is of: the variable's `level`; its `relation`, which is its departure from what
             the other variables say it should be; or its `surprise`, its departure from what its last rows do.
         period, phase: of a cycle, whose angle is 2 pi s / period + phase, with s = 1 at the onset.
+        rate, baseline_rate: of a count, for each unit: during the fault (or at a trend's end), and before.
+        defectives: whether these rates are shares of the units.
     """
 
     name: str
@@ -40,6 +43,9 @@ class Finding:
     view: str = LEVEL
     period: float | None = None
     phase: float = 0.0
+    rate: float | None = None
+    baseline_rate: float | None = None
+    defectives: bool = False
 
     def curve(self, rows: ArrayLike) -> Array | None:
         """The fitted departure at these rows, in data units; None for a pattern of no fixed shape."""
@@ -49,7 +55,11 @@ class Finding:
         return shape * (self.size_in_units if self.direction == "up" else -self.size_in_units)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "phase"}
+        hidden = ("phase", "defectives", *(("rate", "baseline_rate") if self.rate is None else ()))
+        return {name: value for name, value in vars(self).items() if name not in hidden}
+
+    def renumbered(self, number: Callable[[int], int]) -> Finding:
+        return replace(self, onset_row=number(self.onset_row), end_row=self.end_row and number(self.end_row))
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,7 @@ class Incident:
         severity: `weak` if chance could have given it; else `minor` or `major`, by its size.
         confidence: the probability that this is a real fault with this pattern.
         variables: most responsible first.
+        group: the group that it is in, if the model has groups.
     """
 
     onset_row: int
@@ -74,6 +85,18 @@ class Incident:
     confidence: float
     likely_causes: tuple[str, ...]
     variables: tuple[Finding, ...]
+    group: str | None = None
+
+    def in_group(self, group: str, number: Callable[[int], int]) -> Incident:
+        """With the numbers that the group's rows have among all rows."""
+        return replace(
+            self,
+            onset_row=number(self.onset_row),
+            alarm_row=number(self.alarm_row),
+            end_row=self.end_row and number(self.end_row),
+            variables=tuple(finding.renumbered(number) for finding in self.variables),
+            group=group,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         findings = [finding.to_dict() for finding in self.variables]
@@ -95,3 +118,7 @@ def gravest_first(incidents: list[Incident]) -> list[int]:
         return SEVERITIES.index(incident.severity), incident.pattern != WANDER, lasts, size
 
     return sorted(range(len(incidents)), key=gravity, reverse=True)
+
+
+def rounded(value: float) -> float:
+    return float(f"{value:.4g}")

@@ -39,20 +39,25 @@ class Memory:
     times: dict[int, Any]
 
     @classmethod
-    def empty(cls, state: dict[str, State], columns: int, subgroup: int, rows: int = 0) -> Memory:
+    def empty(cls, state: dict[str, State], columns: int, kinds: int, rows: int = 0) -> Memory:
         return cls(
             first_row=rows + 1,
             rows=rows,
             state=state,
             values=np.zeros((0, 1, columns)),
             kept=np.zeros(0, dtype=np.int64),
-            series=np.zeros((2 if subgroup == 1 else 4, columns, 0), dtype=np.float32),
+            series=np.zeros((kinds, columns, 0), dtype=np.float32),
             progress=np.zeros((columns, scan.COLUMNS)),
             armed=np.ones(1, dtype=bool),
             sound_from=np.full(columns, rows + 1),
             episodes=[],
             times={},
         )
+
+    @property
+    def rows_in_mind(self) -> Array:
+        """Those at which a fault that is not yet known may turn out to have begun."""
+        return np.concatenate([self.kept, self.state["watch"]["gauges"][:, 2].astype(np.int64)])
 
     def copy(self) -> Memory:
         """One that can be advanced without changing this."""

@@ -33,7 +33,9 @@ class Piece:
         series = np.full((2, self.series.shape[1], scan.LOOK_BACK + length), np.nan, dtype=np.float32)
         known = min(series.shape[2], self.series.shape[2])
         series[..., -known:] = self.series[:2, :, -known:]
-        bar = scan.chance_odds(np.arange(length) + self.first - self.memory.first_row, self.limit, watch.arl0)
+        bar = scan.chance_odds(
+            np.arange(length) + self.first - self.memory.first_row, self.limit, watch.arl0, watch.peers
+        )
         return series, np.empty((2, 2, *series.shape[1:])), bar
 
     def begin(self, j: int, row: int, earliest: int) -> Track:

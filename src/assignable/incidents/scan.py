@@ -45,14 +45,15 @@ NOTHING, OVER, GREW, SPIKED, RELAPSED, STRUCK, STEPPED = range(7)
 _HOT = math.exp(-HYSTERESIS)
 
 
-def chance_odds(rows: Array, limit_odds: float, arl0: float) -> Array:
+def chance_odds(rows: Array, limit_odds: float, arl0: float, peers: int = 1) -> Array:
     """The odds that an incident must reach, this many rows into the data, to be more than chance.
 
     The false verdicts are spent over the rows by a power law, so that they stay within bounds in a file of
-    any length, and no later row changes what was said of an earlier incident.
+    any length, and no later row changes what was said of an earlier incident. They are shared among `peers`,
+    the groups of one model.
     """
     rate = FALSE_VERDICTS * VERDICT_DECAY / VERDICT_ROWS * (1 + rows / VERDICT_ROWS) ** -(1 + VERDICT_DECAY)
-    return limit_odds * np.maximum(1 / (arl0 * rate), 1)
+    return limit_odds * np.maximum(peers / (arl0 * rate), 1)
 
 
 @kernel

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
@@ -58,7 +60,16 @@ def to_json(memory: Memory, follower: Follower, fingerprint: str) -> dict[str, A
 
 def from_json(state: Any, follower: Follower, fingerprint: str, any_model: bool) -> Memory | Handover:
     """The memory, if this very model made it in this format; else what can be taken over."""
-    try:
+    same = is_current(state, fingerprint, any_model)
+    with checking():
+        return (
+            _memory(state, follower) if same else _handover(state, follower, state.get("format_version", 1))
+        )
+
+
+def is_current(state: Any, fingerprint: str, any_model: bool) -> bool:
+    """Whether this very model made it in this format. It refuses one that cannot be gone on with."""
+    with checking():
         same, version = state["model"] == fingerprint, state.get("format_version", 1)
         if not (same or any_model):
             raise StaleStateError(
@@ -68,12 +79,20 @@ def from_json(state: Any, follower: Follower, fingerprint: str, any_model: bool)
             raise StaleStateError(
                 "This state was made by a later release. Upgrade Assignable to go on with it."
             )
+        checked_rows(state)
+        return bool(same and version == FORMAT_VERSION)
+
+
+def checked_rows(state: Any) -> int:
+    with checking():
         _require(type(state["rows"]) is int and 0 <= state["rows"] < 2**53)
-        return (
-            _memory(state, follower)
-            if same and version == FORMAT_VERSION
-            else _handover(state, follower, version)
-        )
+        return int(state["rows"])
+
+
+@contextmanager
+def checking() -> Iterator[None]:
+    try:
+        yield
     except StaleStateError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -181,7 +200,16 @@ def _handover(state: dict[str, Any], follower: Follower, version: int) -> Handov
             and each.rows.shape == each.means.shape
         )
     known = {j: earlier[place] for j, place in enumerate(order.tolist()) if place in earlier}
-    return Handover(first_row, rows, np.where(order < 0, np.nan, values[:, :, order]), _times(state), known)
+    handed = Handover(first_row, rows, np.where(order < 0, np.nan, values[:, :, order]), _times(state), known)
+    if not (process.expectation.counts and len(values)):
+        return handed
+    # The values hold scores under the other model's rates, so the counts themselves are handed over.
+    counted = (
+        _unpack(state["series"])[2:, :, -len(values) :].astype(float).swapaxes(1, 2)
+        if version > 1
+        else values[:0]
+    )
+    return handed._replace(counted=np.where(order < 0, np.nan, counted[..., order]) if len(counted) else None)
 
 
 def _open_in(state: dict[str, Any]) -> dict[int, Earlier]:

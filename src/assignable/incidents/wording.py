@@ -6,10 +6,21 @@ import math
 from collections.abc import Callable, Sequence
 
 from assignable.faults.patterns import MISSING, pattern_named
-from assignable.incidents.incident import MAJOR, MINOR, RELATION, SURPRISE, WEAK, Finding, Incident
+from assignable.incidents.incident import (
+    MAJOR,
+    MINOR,
+    RELATION,
+    SURPRISE,
+    WEAK,
+    Finding,
+    Incident,
+    gravest_first,
+)
+from assignable.incidents.rates import OF_THE_RATE
+from assignable.process.model import Process
 from assignable.tables.names import counted, listed
 
-_MOST_NAMED = 4
+_MOST_NAMED, _MOST_GROUPS = 4, 8
 LASTING = "still going on"
 VIEWS = {RELATION: ", against the other variables", SURPRISE: " from row to row"}
 
@@ -50,6 +61,36 @@ def verdict(
     return text
 
 
+def verdict_on_groups(
+    incidents: list[Incident],
+    checked: int,
+    groups: int,
+    unchecked: Sequence[str],
+    blank: Sequence[str],
+    name: Namer = by_number,
+) -> str:
+    """Of `checked` rows in that many groups. It opens with those that need attention, gravest first."""
+    not_checked = f" Not checked, being new or without enough baseline: {named_groups(unchecked)}." * bool(
+        unchecked
+    )
+    if not groups:
+        return f"Not checked: the model has no baseline for {named_groups(unchecked)}."
+    real = [incidents[index] for index in gravest_first(incidents) if incidents[index].severity != WEAK]
+    state, _, rest = verdict(incidents, checked, blank, name).partition(": ")
+    if not real:
+        among = f" of {counted(groups, 'group')}."
+        return f"{state}: {rest.replace('.', among, 1)}{not_checked}"
+    needy = list(dict.fromkeys(str(each.group) for each in real))
+    others = groups - len(needy)
+    calm = f" The other {f'{others:,} groups are' if others > 1 else 'group is'} in control." * bool(others)
+    opening = state.replace(" control", f" control in {named_groups(needy)}", 1)
+    return f"{opening}: {rest}{calm}{not_checked}"
+
+
+def named_groups(names: Sequence[str]) -> str:
+    return f"group{'s' * (len(names) > 1)} {listed(names, _MOST_GROUPS)}"
+
+
 def describe_incident(incident: Incident, name: Namer = by_number) -> str:
     findings = [
         describe_finding(finding, incident.end_row, name) for finding in incident.variables[:_MOST_NAMED]
@@ -65,8 +106,9 @@ def describe_incident(incident: Incident, name: Namer = by_number) -> str:
         incident.pattern[:1].upper() + incident.pattern[1:],
         _place(name, incident.onset_row, incident.onset_time),
     )
+    where = "" if incident.group is None else f" in group {incident.group}"
     return (
-        f"{'Unknown pattern' if pattern == 'Unknown' else pattern} from {onset}, "
+        f"{'Unknown pattern' if pattern == 'Unknown' else pattern}{where} from {onset}, "
         f"alarm at {name(incident.alarm_row)}, {end} "
         f"({incident.severity}, confidence {incident.confidence:.0%}): {'; '.join(findings)}."
     )
@@ -74,11 +116,49 @@ def describe_incident(incident: Incident, name: Namer = by_number) -> str:
 
 def describe_finding(finding: Finding, incident_end: int | None = None, name: Namer = by_number) -> str:
     """A variable that came back before its incident's end is said to have."""
-    size = figure(finding.size_in_units) + ("" if finding.size is None else f" ({finding.size:.2g} sigma)")
+    size = amount(finding, finding.size_in_units) + (
+        "" if finding.size is None else f" ({finding.size:.2g} sigma)"
+    )
     words = vars(finding) | {"size": size, "more": "more" if finding.direction == "up" else "less"}
     back = f", until {name(finding.end_row or 0)}" if finding.end_row not in (None, incident_end) else ""
     phrase = pattern_named(finding.pattern).phrase.format_map(words)
+    if finding.rate is not None and finding.pattern in OF_THE_RATE:
+        verb = {"spike": "jumped", "trend": "is trending"}.get(finding.pattern, "went")
+        phrase = (
+            f"{verb} {finding.direction} from {rates(finding)}{' for one row' * (finding.pattern == 'spike')}"
+        )
     return f"{finding.name} {phrase}{VIEWS.get(finding.view, '')}{back}"
+
+
+def count_notes(process: Process) -> list[str]:
+    """What the baseline showed of each count."""
+    if (counts := process.expectation.counts) is None:
+        return []
+    notes = []
+    for at, (column, inflation) in enumerate(
+        zip(counts.columns, counts.inflation(counts.usual_size), strict=True)
+    ):
+        share, rate = counts.defectives[at], float(counts.rate[at])
+        more = f", with {inflation**0.5:.2g} times the spread of {'binomial' if share else 'Poisson'} counts"
+        notes.append(
+            f"{process.columns[column]} is judged as a count: {_amount(rate, share)}"
+            f"{'' if share else ' a unit'} in the baseline{more if inflation > 1.4 else ''}."
+        )
+    return notes
+
+
+def _amount(value: float, share: bool) -> str:
+    return f"{100 * value:.3g}%" if share else figure(value)
+
+
+def amount(finding: Finding, value: float) -> str:
+    """In the finding's units."""
+    return _amount(value, finding.defectives)
+
+
+def rates(finding: Finding) -> str:
+    before, now = (amount(finding, rate or 0.0) for rate in (finding.baseline_rate, finding.rate))
+    return f"{before} to {now}{'' if finding.defectives else ' a unit'}"
 
 
 def _place(name: Namer, row: int, time: str | None) -> str:

@@ -14,6 +14,7 @@ import assignable
 from assignable.arrays import Array
 from assignable.classifiers.base import Classifier
 from assignable.classifiers.registry import load_classifier, predict
+from assignable.diagnoser.groups.result import GroupedResult
 from assignable.incidents.incident import gravest_first
 from assignable.pipeline.datasets import load_split
 from assignable.process.model import Process
@@ -33,9 +34,13 @@ class DiagnoserModel:
     def predict(self, rows: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         result = self.diagnoser.diagnose(rows)
         words = np.full((len(result.score), 3), ["normal", "", ""], dtype=object)
+        groups = result.groups if isinstance(result, GroupedResult) else ()
+        members: dict[str | None, Array] = {group.name: group.rows for group in groups}
         for incident in (result.incidents[index] for index in gravest_first(result.incidents)[::-1]):
             names = ", ".join(finding.name for finding in incident.variables)
-            words[incident.onset_row - 1 : incident.end_row] = incident.pattern, names, incident.severity
+            rows = members.get(incident.group, np.arange(len(words)))
+            during = (rows >= incident.onset_row - 1) & (rows < (incident.end_row or len(words)))
+            words[rows[during]] = incident.pattern, names, incident.severity
         return result.scores.assign(pattern=words[:, 0], variables=words[:, 1], severity=words[:, 2])
 
 
@@ -70,11 +75,13 @@ def packed_diagnoser(path: Path) -> tuple[Path, pd.DataFrame, pd.DataFrame]:
     rows = pd.DataFrame(np.zeros((1, len(layout.columns))), columns=list(layout.columns))
     if isinstance(layout.subgroup, str) and layout.subgroup != ONE_TO_A_ROW:
         rows[layout.subgroup] = ""
+    rows = rows.assign(**dict.fromkeys(layout.by or (), ""))
     answer = {
         "row": [1],
         "score": 0.0,
         "limit": 0.0,
         "alarm": 0,
+        **({"group": ""} if layout.by else {}),
         "pattern": "",
         "variables": "",
         "severity": "",

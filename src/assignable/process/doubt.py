@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -50,13 +51,17 @@ def given_views(correlation: Array, phi: float, subgroup: int) -> Views:
 
 
 def estimated_views(
-    means: Array, inside: tuple[Array, Array] | None = None, pooled: tuple[float, int] | None = None
+    means: Array,
+    inside: tuple[Array, Array] | None = None,
+    pooled: tuple[float, int] | None = None,
+    counts: Sequence[int] = (),
 ) -> Views:
     """Of a baseline's standardised subgroup means (time, p).
 
     Args:
         inside: the mean squares within subgroups (time, p), and their degrees of freedom (time,).
         pooled: the deviation of the means and its degrees of freedom, if those within subgroups tell it.
+        counts: the variables that are scores of counts, whose spread and tails theory tells much of.
     """
     p = means.shape[1]
     unit = (
@@ -82,6 +87,7 @@ def estimated_views(
     frame["scale"] *= np.where(variable == COMMON, 1, unit[variable])
     rows = np.maximum(np.isfinite(series).sum(axis=0), 2).astype(float)
     known = np.where(np.arange(len(variable)) < p, pooled[1], rows) if pooled else rows
+    known = known + c.COUNT_THEORY_ROWS * np.isin(variable, counts)
     reflection = _cautious(series, rows)
     surprises = ar.forecast_errors(series, reflection)
     found = _surprises(surprises, inside, rows, known, p)

@@ -11,6 +11,7 @@ from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.process.dependence import choose_recipe, fit_dynamics, held_out_residuals
 from assignable.process.doubt import estimated_views
+from assignable.process.expectation.counts import Counting, Counts, baseline_scores, fit_counts
 from assignable.process.expectation.model import fit_expectation
 from assignable.process.gauges import NEVER, frozen_after, gauge_steps, missing_after
 from assignable.process.health import BaselineHealth
@@ -38,12 +39,13 @@ def estimate(
     exclude: Iterable[int] = (),
     context: Sequence[str] = (),
     stamps: Array | None = None,
+    counting: Counting | None = None,
 ) -> Process:
     """The in-control model of a baseline of shape (time, subgroup, variables).
 
     Outliers and unstable stretches are set aside and listed in `health`, except rows in `keep`.
     Rows in `exclude` are never used. Both count from 1. `context` names the columns that explain the others,
-    and `stamps` says when each row was.
+    and `stamps` says when each row was. With `counting`, a column of sizes is the last.
     """
     kept, excluded = row_mask(keep, len(values), "keep"), row_mask(exclude, len(values), "exclude")
     if (kept & excluded).any():
@@ -53,14 +55,20 @@ def estimate(
     if len(names) > 1:
         # A row with no value at all is a gap in the record, and tells nothing of any gauge.
         readings = readings[np.isfinite(readings).any(axis=1)]
-    measured = [name for name in names if name not in context]
+    sized = [counting.size] if counting and isinstance(counting.size, str) else []
+    measured = [name for name in names if name not in (*context, *sized)]
     if not measured:
         raise InputError("Every column is context, which leaves nothing to monitor.")
     values = np.where(excluded[:, None, None], np.nan, values)
+    for name in counting.columns if counting and sized else ():
+        values[~(values[:, 0, -1] > 0), :, place[name]] = np.nan
     present = _with_enough_rows(values[..., [place[name] for name in measured]], measured)
-    expectation, values = fit_expectation(
-        values[..., [place[name] for name in (*present, *context)]], tuple(context), stamps
-    )
+    values, counts = values[..., [place[name] for name in (*present, *context, *sized)]], None
+    if counting and not set(counting.columns).isdisjoint(present):
+        counts, values = _scored(values, present, counting, kept)
+    sized = sized if counts else []
+    expectation, values = fit_expectation(values[..., : len(present) + len(context)], tuple(context), stamps)
+    expectation = replace(expectation, counts=counts)
     if lacking := set(present) - set(_with_enough_rows(values, present)):
         raise InputError(
             f"{min(lacking)} has fewer than {FEWEST_ROWS} baseline rows in which its context has values too."
@@ -75,8 +83,8 @@ def estimate(
     values[outliers] = np.nan
     for start, stop, _ in stretches:
         values[start:stop][~kept[start:stop]] = np.nan
-    process = _fit(values, tuple(active))
     expectation = expectation.of_columns([present.index(name) for name in (*active, *tied)])
+    process = _fit(values, tuple(active), expectation.counts.columns.tolist() if expectation.counts else [])
     health = replace(
         process.health,
         rows=len(values),
@@ -100,15 +108,32 @@ def estimate(
             for cycle in expectation.cycles
         ),
     )
-    readings = readings[:, [place[name] for name in (*active, *tied, *context)]]
+    readings = readings[:, [place[name] for name in (*active, *tied, *context, *sized)]]
+    frozen = np.append(frozen_after(readings[:, : len(present)]), np.full(len(context) + len(sized), NEVER))
+    if expectation.counts:
+        frozen[expectation.counts.columns] = NEVER  # A run of zeros is a fall in the rate.
     return replace(
         process,
         ties=ties,
         health=health,
         expectation=expectation,
-        frozen_after=np.append(frozen_after(readings[:, : len(present)]), np.full(len(context), NEVER)),
+        frozen_after=frozen,
         missing_after=missing_after(readings),
     )
+
+
+def _scored(values: Array, names: list[str], counting: Counting, kept: Array) -> tuple[Counts, Array]:
+    """The counts' model, from rows that will not be set aside, and the values with the counts as scores."""
+    usable = np.ones(len(values), dtype=bool)
+    counts = fit_counts(values, names, counting, usable)
+    outliers, stretches = _screen(baseline_scores(counts, values)[:, None], kept)
+    for start, stop, _ in stretches:
+        outliers[start:stop] = ~kept[start:stop]
+    if outliers.any():
+        counts = fit_counts(values, names, counting, ~outliers)
+    scored = values.copy()
+    scored[:, 0, counts.columns] = baseline_scores(counts, values)
+    return counts, scored
 
 
 def _with_enough_rows(values: Array, names: list[str]) -> list[str]:
@@ -169,7 +194,7 @@ def _screen(values: Array, kept: Array) -> tuple[Array, list[tuple[int, int, int
     return outliers & ~kept, stretches
 
 
-def _fit(values: Array, names: tuple[str, ...]) -> Process:
+def _fit(values: Array, names: tuple[str, ...], counted: list[int]) -> Process:
     p = len(names)
     means, counts = subgroup_means(values)
     used = np.isfinite(means).any(axis=1)
@@ -209,7 +234,7 @@ def _fit(values: Array, names: tuple[str, ...]) -> Process:
     latest = np.flatnonzero(used)[-_most_rows(p) :]
     inside = process.inside(values[None, latest[0] :])
     pooled = (size**-0.5, process.freedom) if process.freedom > rows else None
-    views = estimated_views(series[latest[0] :], inside and (inside[0][0], inside[1][0]), pooled)
+    views = estimated_views(series[latest[0] :], inside and (inside[0][0], inside[1][0]), pooled, counted)
     wandering = tuple(name for name, wanders in zip(names, views.wanders, strict=False) if wanders)
     return replace(process, estimated=views, health=replace(health, wandering=wandering))
 

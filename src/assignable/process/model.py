@@ -120,8 +120,8 @@ class Process:
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        """All that is read from a table: the variables, the tied columns, then the context columns."""
-        return (*self.names, *(tie.name for tie in self.ties), *self.expectation.context_names)
+        """All that is read from a table: the variables, the tied columns, then the context and the size."""
+        return (*self.names, *(tie.name for tie in self.ties), *self.expectation.explaining)
 
     @cached_property
     def views(self) -> Views:
@@ -149,6 +149,14 @@ class Process:
     @cached_property
     def sigma(self) -> Array:
         return np.sqrt(np.diag(self.covariance))
+
+    @cached_property
+    def as_measured(self) -> tuple[Array, Array]:
+        """The mean and sigma. A count's are those of its rate at the usual size, and not of its score."""
+        mean, sigma = self.mean.copy(), self.sigma.copy()
+        if counts := self.expectation.counts:
+            mean[counts.columns], sigma[counts.columns] = counts.rate, counts.deviation(counts.usual_size)
+        return mean, sigma
 
     @cached_property
     def correlation(self) -> Array:
@@ -254,6 +262,13 @@ class Process:
         return Process, tuple(getattr(self, f.name) for f in fields(self))
 
     def save(self, path: str | Path) -> None:
+        save_arrays(path, self.to_arrays())
+
+    @classmethod
+    def load(cls, path: str | Path) -> Process:
+        return cls.from_arrays(load_arrays(path))
+
+    def to_arrays(self) -> dict[str, Array]:
         facts = {
             "names": self.names,
             "subgroup": self.subgroup,
@@ -268,11 +283,10 @@ class Process:
         arrays |= {f"expectation.{name}": value for name, value in self.expectation.to_arrays().items()}
         if self.estimated:
             arrays |= {f"views.{f.name}": getattr(self.estimated, f.name) for f in fields(Views)}
-        save_arrays(path, arrays)
+        return arrays
 
     @classmethod
-    def load(cls, path: str | Path) -> Process:
-        arrays: dict[str, Any] = load_arrays(path)
+    def from_arrays(cls, arrays: dict[str, Any]) -> Process:
         facts = json.loads(arrays.pop("facts").tobytes())
         facts["names"] = tuple(facts["names"])
         facts["ties"] = tuple(Tie(**tie) for tie in facts["ties"])

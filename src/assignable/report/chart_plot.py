@@ -17,16 +17,14 @@ from assignable.report.canvas import literal, new_figure
 from assignable.report.panel import COLOURS, MOST_DOTS, marked, thin
 
 if TYPE_CHECKING:
+    from assignable.charts.groups import GroupCharts
     from assignable.charts.result import ChartResult
 
-_MOST_BARS = 12
+_MOST_BARS, _MOST_GROUPS = 12, 8
 
 
 def plot_chart(result: ChartResult, path: str | Path | None = None) -> Figure:
     """The points, limits and signals; for T², beside them the decomposition of the highest signal."""
-    formats = FigureCanvasBase.get_supported_filetypes()
-    if path is not None and Path(path).suffix.lower()[1:] not in formats:
-        raise InputError(f"Cannot write a plot to {path}. End its name in .png, .svg or .pdf.")
     figure = new_figure(10, 4.2)
     highest = max(result.signals, key=lambda row: np.nan_to_num(result.statistic[row - 1]), default=0)
     if highest and len(terms := result.decomposition(highest)) > 1:
@@ -34,11 +32,40 @@ def plot_chart(result: ChartResult, path: str | Path | None = None) -> Figure:
         _draw_terms(beside, terms[:_MOST_BARS], highest)
     else:
         axes = figure.subplots()
+    _draw_chart(axes, result, np.arange(1, len(result.table) + 1))
+    return _finished(figure, path)
+
+
+def plot_groups(result: GroupCharts, path: str | Path | None = None) -> Figure:
+    names = sorted(result.charts, key=lambda name: result.charts[name].in_control)[:_MOST_GROUPS]
+    figure = new_figure(10, 1 + 2.4 * len(names))
+    for axes, name in zip(figure.subplots(len(names), squeeze=False)[:, 0], names, strict=True):
+        _draw_chart(axes, result.charts[name], result.table.members[name] + 1, f", group {name}")
+    if len(names) < len(result.charts):
+        figure.suptitle(
+            f"{len(names)} of {len(result.charts):,} groups, those with signals first", fontsize=9
+        )
+    return _finished(figure, path)
+
+
+def _draw_chart(axes: Axes, result: ChartResult, numbers: Array, group: str = "") -> None:
+    """`numbers` are what its rows are called."""
     rows = np.arange(1, len(result.table) + 1)
     _draw_limits(axes, result, rows)
     _draw_points(axes, result, rows)
-    _draw_frame(axes, result)
+    _draw_frame(axes, result, numbers, group)
+
+
+def _finished(figure: Figure, path: str | Path | None) -> Figure:
+    if marks := {
+        label: mark
+        for axes in figure.axes
+        for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }:
+        figure.legend(marks.values(), marks, loc="outside lower center", ncols=4, frameon=False, fontsize=8)
     if path is not None:
+        if Path(path).suffix.lower()[1:] not in FigureCanvasBase.get_supported_filetypes():
+            raise InputError(f"Cannot write a plot to {path}. End its name in .png, .svg or .pdf.")
         with atomic_write(path) as scratch:
             figure.savefig(scratch, dpi=120)
     return figure
@@ -84,23 +111,23 @@ def _draw_points(axes: Axes, result: ChartResult, rows: Array) -> None:
             axes.plot(points.rows, points.values, marker, markersize=5, color=COLOURS[colour], label=label)
 
 
-def _draw_frame(axes: Axes, result: ChartResult) -> None:
+def _draw_frame(axes: Axes, result: ChartResult, numbers: Array, group: str) -> None:
     table, names = result.table, result.chart.process.names
     subject = ", ".join(names) if len(names) <= 4 else f"{len(names)} variables"
 
     def tick(row: float, _: int) -> str:
-        time = table.time_at(int(row) - 1) if 1 <= row <= len(table) else None
+        if not 1 <= row <= len(table):
+            return ""
+        time, row = table.time_at(int(row) - 1), numbers[int(row) - 1]
         return f"{row:,.0f}" if time in (None, f"{row:.0f}") else f"{row:,.0f}\n{literal(str(time))}"
 
-    axes.set_title(literal(f"{result.chart.title} of {subject}"), loc="left")
+    axes.set_title(literal(f"{result.title} of {subject}{group}"), loc="left")
     axes.set(xlim=(0.5, len(table) + 0.5), ylabel=result.chart.label)
     axes.set_xlabel("Subgroup" if table.values.shape[1] > 1 else "Row")
     axes.xaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=FuncFormatter(tick))
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
-    if axes.get_legend_handles_labels()[0]:
-        axes.figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=8)
 
 
 def _draw_terms(axes: Axes, terms: list[dict], row: int) -> None:

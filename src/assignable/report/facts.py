@@ -7,14 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import assignable
-from assignable.arrays import Array
+from assignable.diagnoser.groups.result import Group, GroupedResult
 from assignable.diagnoser.result import Result
 from assignable.faults.patterns import pattern_named
-from assignable.incidents.wording import VIEWS, figure
+from assignable.incidents.incident import gravest_first
+from assignable.incidents.rates import OF_THE_RATE
+from assignable.incidents.wording import VIEWS, amount, figure, rates
 from assignable.tables.names import counted, listed
 
 if TYPE_CHECKING:
     from assignable.incidents.incident import Finding, Incident
+    from assignable.report.figures import Figures
+    from assignable.report.group_figures import GroupFigures
 
 
 def headline(result: Result) -> tuple[str, str]:
@@ -26,7 +30,15 @@ def headline(result: Result) -> tuple[str, str]:
 def extent(result: Result) -> str:
     _, subgroup, _ = result.table.values.shape
     rows = counted(len(result.table), "row" if subgroup == 1 else "subgroup")
-    return f"{rows}, {counted(len(result.table.names), 'variable')}"
+    groups = f", {counted(len(result.groups), 'group')}" if isinstance(result, GroupedResult) else ""
+    return f"{rows}, {counted(len(result.table.names), 'variable')}{groups}"
+
+
+def about(group: Group) -> str:
+    if group.in_control is not False:
+        return group.not_checked or "–"
+    incident = group.incidents[gravest_first(list(group.incidents))[0]]
+    return f"{incident.severity}: {incident.pattern} in {names(incident, 2)}, from row {incident.onset_row:,}"
 
 
 def names(incident: Incident, most: int = 4) -> str:
@@ -37,10 +49,13 @@ def size(finding: Finding) -> str:
     """In the user's units, with a sign where the pattern has one."""
     if finding.direction is None:
         return "–"
+    if finding.rate is not None and finding.pattern in OF_THE_RATE:
+        return rates(finding)
     means = pattern_named(finding.pattern).size_is
     sign = "" if means.startswith("±") else "+" if finding.direction == "up" else "−"
     period = f", every {finding.period:.3g} rows" if finding.period else ""
-    return f"{sign}{figure(finding.size_in_units)}{means.lstrip('±')}{period}{VIEWS.get(finding.view, '')}"
+    value = amount(finding, finding.size_in_units)
+    return f"{sign}{value}{means.lstrip('±')}{period}{VIEWS.get(finding.view, '')}"
 
 
 def confidence(incident: Incident) -> str:
@@ -49,6 +64,12 @@ def confidence(incident: Incident) -> str:
 
 
 def baseline(result: Result) -> list[tuple[str, str]]:
+    if isinstance(result, GroupedResult):
+        healths = [own.model.process.health for _, own in result.checked]
+        here = any(own.baseline_rows for _, own in result.checked)
+        least, most = (f"{extreme(each.used for each in healths):,}" for extreme in (min, max))
+        used = f"{most if least == most else f'{least} to {most}'} rows used for each group"
+        return [("Source", f"{'the first rows of this data' if here else 'earlier data'}: {used}")]
     health = result.model.process.health
     if not health.rows:
         return [("Source", "The mean and covariance were given, not estimated.")]
@@ -61,12 +82,26 @@ def baseline(result: Result) -> list[tuple[str, str]]:
     ]
 
 
-def variables(result: Result, extremes: Array) -> list[tuple[str, ...]]:
+def variables(figures: Figures, suffix: str = "") -> list[tuple[str, ...]]:
     """Each variable's name, mean and sigma in the baseline, and its lowest and highest value since."""
-    process, ranges = result.model.process, dict(zip(result.table.names, extremes.T, strict=True))
+    process, ranges = figures.process, dict(zip(figures.table.names, figures.extremes.T, strict=True))
+    rows = []
+    for name, mean, sigma in zip(process.names, *process.as_measured, strict=True):
+        unit, words = (100, " (%)") if name in figures.rates and figures.rates[name].share else (1, "")
+        values = (unit * mean, unit * sigma, *ranges[name])
+        rows.append(
+            (
+                name + words + suffix,
+                *("–" if np.isnan(value) else figure(value, unit * sigma) for value in values),
+            )
+        )
+    return rows
+
+
+def group_variables(figures: GroupFigures, most: int) -> list[tuple[str, ...]]:
+    groups = max(most // len(figures.result.table.names), 1)
     return [
-        (name, *("–" if np.isnan(value) else figure(value, sigma) for value in (mean, sigma, *ranges[name])))
-        for name, mean, sigma in zip(process.names, process.mean, process.sigma, strict=True)
+        row for name in figures.checked[:groups] for row in variables(figures.of(name), f", group {name}")
     ]
 
 
@@ -74,6 +109,9 @@ def settings(result: Result) -> list[tuple[str, str]]:
     model, evidence = result.model.describe(), result.model.calibration
     confirmed = f"{evidence.runs:,} fresh simulated runs gave ARL0 {evidence.measured:,.0f}"
     confirmed += f" ± {evidence.standard_error:,.0f}"
+    grouped = "groups" in model
+    own = "each group has its own; that of the largest is " * grouped
+    chance = f" in any of the {len(model['groups']):,} groups" if grouped else ""
     return [
         (
             "False alarms",
@@ -82,7 +120,7 @@ def settings(result: Result) -> list[tuple[str, str]]:
         ),
         (
             "Limit",
-            f"{figure(evidence.limit)} on the score; {confirmed}",
+            f"{own}{figure(evidence.limit)} on the score; {confirmed}",
         ),
         ("Sigma estimator", model["sigma_estimator"]),
         ("T²", "from the baseline's covariance (shrunk under ten rows a variable); it has no limit here"),
@@ -90,7 +128,7 @@ def settings(result: Result) -> list[tuple[str, str]]:
         (
             "Rules",
             "a score above the limit is an alarm, with no run rules; "
-            "one that chance could have given is weak, and not in the verdict",
+            f"one that chance could have given{chance} is weak, and not in the verdict",
         ),
         ("Patterns looked for", ", ".join(model["patterns"])),
         ("Method", f"monitor: {model['monitor']}; classifier: {model['classifier']}"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from assignable.faults.patterns import UNKNOWN, WANDER
 from assignable.incidents.incident import RELATION, SURPRISE, WEAK, gravest_first
 from assignable.process import subgroups
 from assignable.report.panel import Line, Panel, marked, thin
+from assignable.report.rates import Rates, rates_in
 
 if TYPE_CHECKING:
     from assignable.diagnoser.result import Result
@@ -39,12 +41,28 @@ class Window:
 class Figures:
     """The plots of one result. Rows are numbered as in the result, which in a stream does not start at 1."""
 
-    def __init__(self, result: Result) -> None:
-        self.result = result
+    def __init__(self, result: Result, group: str | None = None, numbers: Array | None = None) -> None:
+        """A group's own result comes with its name, and the numbers that its rows have among all."""
+        self.result, self._numbers = result, numbers
+        self._of_group = "" if group is None else f", group {group}"
         self.process, self.table = result.model.process, result.adjusted
         self.first = result.first_row
         self.last = result.first_row + len(result.table) - 1
         self.unit = "Subgroup" if result.table.values.shape[1] > 1 else "Row"
+
+    @property
+    def closest(self) -> Figures:
+        """Those of the process that is looked at most closely. Here there is only one."""
+        return self
+
+    def number(self, row: float) -> int:
+        if self._numbers is None:
+            return round(row)
+        return int(self._numbers[np.clip(round(row) - self.first, 0, len(self._numbers) - 1)])
+
+    def shows_all(self, incident: Incident) -> bool:
+        """Whether an overview would add nothing to the incident's close-up."""
+        return self.close_up(incident) == (self.first, self.last)
 
     @cached_property
     def _ranking(self) -> list[int]:
@@ -64,6 +82,8 @@ class Figures:
             # A change of spread hardly shows in a subgroup's mean.
             panel = self._variable(finding.name, first, last, [incident], parts=finding.pattern == "variance")
         rows = np.arange(max(finding.onset_row, first), min(finding.end_row or last, last) + 1)
+        if finding.defectives:
+            finding = replace(finding, size_in_units=100 * finding.size_in_units)
         return replace(panel, onset=finding.onset_row, fits=_fits(finding, rows, panel))
 
     def close_up(self, incident: Incident, finding: Finding | None = None) -> tuple[int, int]:
@@ -78,7 +98,9 @@ class Figures:
     def overview(self, most: int) -> list[Panel]:
         """Over all rows: the variables that lead the gravest incidents, then those that strayed most."""
         incidents, process = self.result.incidents, self.process
-        reach = np.nan_to_num(np.abs(process.standardise(self.extremes[:, self._columns])).max(axis=0))
+        reach = np.nan_to_num(
+            np.abs(process.standardise(self._extremes(self.table.values)[:, self._columns])).max(axis=0)
+        )
         leading = [finding.name for index in self.gravest(most) for finding in incidents[index].variables[:1]]
         furthest = [process.names[j] for j in np.argsort(-reach, kind="stable")[:most]]
         chosen = list(dict.fromkeys(leading + furthest))[:most]
@@ -91,21 +113,30 @@ class Figures:
     @cached_property
     def extremes(self) -> Array:
         """Each column's lowest and highest value after the baseline, shape (2, columns)."""
-        later = self.table.values[self.result.baseline_rows :]
+        extremes = self._extremes(self.table.values)
+        for name, rates in self.rates.items():
+            extremes[:, self.table.names.index(name)] = self._extremes(rates.values[:, None])
+        return extremes
+
+    def _extremes(self, values: Array) -> Array:
+        later = values[self.result.baseline_rows :]
         return np.stack([np.fmin.reduce(later, axis=(0, 1)), np.fmax.reduce(later, axis=(0, 1))])
 
     def score(self) -> Panel:
-        limit = self.result.limit
+        limit = self.result.model.calibration.limit
         return replace(self._series("Score", self.result.score, abs(limit) or 1.0), limit=limit)
 
     def t2(self) -> Panel:
         return self._series("Hotelling's T²", self._t2, self._usual_t2)
 
-    def windows(self, incidents: list[int]) -> list[Window]:
+    def windows(
+        self, incidents: list[int], called: Callable[[int], int] = lambda index: index
+    ) -> list[Window]:
         """Quiet rows for comparison, then the rows about each incident's alarm, or else the latest."""
         found = self.result.incidents
         starts = {
-            f"Incident {index + 1}": found[index].alarm_row - WINDOW // 2 for index in sorted(incidents)
+            f"Incident {called(index) + 1}": found[index].alarm_row - WINDOW // 2
+            for index in sorted(incidents)
         }
         stretches = [
             (
@@ -127,7 +158,12 @@ class Figures:
     def _window(self, title: str, first: int, last: int) -> Window:
         """The square root keeps one wild row from washing out the rest; the floor keeps noise pale."""
         distances = np.nan_to_num(recurrence_plot(self._t2[self._slice(first, last)].astype(float)))
-        return Window(title, first, last, np.sqrt(distances / max(distances.max(), 2 * self._usual_t2)))
+        image = np.sqrt(distances / max(distances.max(), 2 * self._usual_t2))
+        return Window(title + self._of_group, self.number(first), self.number(last), image)
+
+    @cached_property
+    def rates(self) -> dict[str, Rates]:
+        return rates_in(self.result)
 
     @property
     def _usual_t2(self) -> float:
@@ -177,7 +213,16 @@ class Figures:
         since, until = (self.table.time_at(row - self.first) for row in (first, last))
         axis = f"{self.unit} ({since} to {until})" if since and until else self.unit
         line, alarms = thin(rows, values), marked(rows, values, alarm)
-        return Panel(title, (first, last), line, alarms, axis=axis, baseline=self.result.baseline_rows)
+        baseline = self.result.baseline_rows
+        return Panel(
+            title + self._of_group,
+            (first, last),
+            line,
+            alarms,
+            axis=axis,
+            baseline=baseline,
+            number=self.number,
+        )
 
     def _band(self, name: str, parts: bool) -> tuple[float, float, float] | None:
         process = self.process
@@ -220,6 +265,10 @@ class Figures:
         rows: Array = np.arange(first, last + 1)
         size = values.shape[1]
         alarm = self.result.alarm[stretch] & at_fault[stretch]
+        if rates := self.rates.get(name):
+            return rates.dress(
+                self._panel(name, first, last, rows, rates.values[stretch], alarm), rows, stretch
+            )
         if parts and size > 1:
             rows = (rows[:, None] + np.linspace(-0.3, 0.3, size)).ravel()
             values, alarm, caption = values.ravel(), alarm.repeat(size), "single measurements"
@@ -228,7 +277,7 @@ class Figures:
         panel = self._panel(name, first, last, rows, values, alarm)
         adjusted = (
             ""
-            if name in self.process.expectation.context_names
+            if name in self.process.expectation.explaining
             else self.process.expectation.taken_out(self.process.columns.index(name))
         )
         return replace(

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from assignable.arrays import atomic_write
 from assignable.incidents import wording
 from assignable.report import facts
-from assignable.report.figures import Figures
+from assignable.report.group_figures import figures_of
 from assignable.report.panel import COLOURS
 from assignable.report.svg import Frame, shades
 
@@ -26,6 +26,7 @@ MOST = {
     "findings": 12,
     "plots": 4,
     "windows": 4,
+    "group_variables": 600,
 }
 
 
@@ -45,7 +46,7 @@ def write_report(result: Result, path: str | Path) -> None:
 
 
 def _render(template: str, result: Result) -> str:
-    return _templates().get_template(template).render(result=result, figures=Figures(result))
+    return _templates().get_template(template).render(result=result, figures=figures_of(result))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,10 +36,12 @@ class Panel:
     extent: the first and last row on the axis.
     alarms: the points to mark as being in alarm.
     band: the lowest usual value, the centre and the highest usual value.
+    edges: the lowest and highest usual value of each row, where these vary with its sample size.
     fits: the fitted pattern; two lines when it is a spread.
     baseline: the last row of the baseline, or 0.
     onset: the row at which the fault began.
     knee: where the vertical scale turns from linear to logarithmic; None keeps it linear.
+    number: what a row is called. A group's rows lie side by side, and keep their numbers in the table.
     """
 
     title: str
@@ -48,11 +51,13 @@ class Panel:
     caption: str = ""
     axis: str = "Row"
     band: tuple[float, float, float] | None = None
+    edges: tuple[Line, ...] = ()
     limit: float | None = None
     fits: tuple[Line, ...] = ()
     baseline: int = 0
     onset: int | None = None
     knee: float | None = None
+    number: Callable[[float], int] = round
 
     @property
     def dotted(self) -> bool:

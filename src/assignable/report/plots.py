@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from assignable.report.canvas import font_families, literal, new_figure
-from assignable.report.figures import Figures
+from assignable.report.group_figures import figures_of
 from assignable.report.panel import COLOURS, Panel
 
 if TYPE_CHECKING:
@@ -23,10 +23,10 @@ LONGEST_TITLE = 70
 
 def plot_result(result: Result) -> Figure:
     """The variables at fault in the gravest incident, or else those that strayed furthest; then the score."""
-    figures = Figures(result)
+    figures = figures_of(result)
     worst = [result.incidents[index] for index in figures.gravest(1)]
     panels = [figures.finding(one, finding) for one in worst for finding in one.variables[:MOST_PANELS]]
-    panels = [*(panels or figures.overview(MOST_PANELS)), figures.score()]
+    panels = [*(panels or figures.overview(MOST_PANELS)), figures.closest.score()]
     figure = new_figure(9, 2 * len(panels))
     for axes, panel in zip(figure.subplots(len(panels)), panels, strict=True):
         _draw(axes, panel)
@@ -35,8 +35,13 @@ def plot_result(result: Result) -> Figure:
 
 def _draw(axes: Axes, panel: Panel) -> None:
     first, last = panel.extent
-    if panel.band:
+    if panel.edges:
+        rows = np.union1d(*(edge.rows for edge in panel.edges))
+        lower, upper = (np.interp(rows, edge.rows, edge.values) for edge in panel.edges)
+        axes.fill_between(rows, lower, upper, step="mid", color=COLOURS["band"])
+    elif panel.band:
         axes.axhspan(panel.band[0], panel.band[2], color=COLOURS["band"])
+    if panel.band:
         axes.axhline(panel.band[1], color=COLOURS["guide"], linewidth=0.8)
     if panel.baseline >= first:
         axes.axvspan(first - 0.5, panel.baseline + 0.5, color=COLOURS["baseline"], alpha=0.1, linewidth=0)
@@ -53,7 +58,8 @@ def _draw(axes: Axes, panel: Panel) -> None:
     if panel.knee:
         axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(panel.knee)))
     axes.set_xlim(first - 0.5, last + 0.5)
-    axes.xaxis.set(major_locator=MaxNLocator(8, integer=True), major_formatter=StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    axes.xaxis.set_major_formatter(lambda row, _: f"{panel.number(row):,}")
     axes.set_title(literal(panel.title[:LONGEST_TITLE]), loc="left", fontsize=10, family=font_families())
     axes.set_title(literal(panel.caption), loc="right", fontsize=8)
     axes.set_xlabel(literal(panel.axis), fontsize=8, family=font_families())

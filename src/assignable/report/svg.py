@@ -31,7 +31,9 @@ class Frame:
     @classmethod
     def around(cls, panel: Panel) -> Frame:
         guides = [*(panel.band or ()), *([] if panel.limit is None else [panel.limit])]
-        values = np.concatenate([panel.data.values, *(fit.values for fit in panel.fits), guides])
+        values = np.concatenate(
+            [panel.data.values, *(line.values for line in (*panel.fits, *panel.edges)), guides]
+        )
         heights = squeeze(np.clip(values[np.isfinite(values)], -_LARGEST, _LARGEST), panel.knee)
         low, high = (float(heights.min()), float(heights.max())) if len(heights) else (0.0, 0.0)
         margin = max(0.07 * (high - low), 1e-12 * abs(high)) if high > low else max(0.01 * abs(high), 0.5)
@@ -54,6 +56,15 @@ class Frame:
             lifted = math.isnan(y)
         return "".join(steps)
 
+    def between(self, lower: Line, upper: Line) -> str:
+        """A closed outline, with a step for each row."""
+        corners = []
+        for line, way in ((lower, 1), (upper, -1)):
+            rows, values = (each[np.isfinite(line.values)] for each in (line.rows, line.values))
+            steps = Line((rows[:, None] + np.array([-0.5, 0.5])).ravel()[::way], values.repeat(2)[::way])
+            corners += [f"{x:g} {y:g}" for x, y in self._points(steps)]
+        return f"M{'L'.join(corners)}z" if corners else ""
+
     def dots(self, line: Line) -> str:
         """Strokes of no length: with round caps they are dots, and stay round when the plot is stretched."""
         return "".join(f"M{x:g} {y:g}h0" for x, y in self._points(line) if not math.isnan(y))
@@ -62,7 +73,7 @@ class Frame:
     def x_ticks(self) -> list[Tick]:
         first, last = self.panel.extent
         rows = round_numbers(first, last, most=5 if last < 10**5 else 4, finest=1)
-        return [(float(self.x(row)), f"{row:,.0f}") for row in rows]
+        return [(float(self.x(row)), f"{self.panel.number(row):,}") for row in rows]
 
     @property
     def y_ticks(self) -> list[Tick]:

@@ -1,161 +1,155 @@
-"""Dates and times of day as people write them."""
+"""Dates and times as people write them. Arrow reads ISO and cuts the rest apart; dateutil reads the days."""
 
 from __future__ import annotations
 
 import re
 from contextlib import suppress
-from datetime import date
-from typing import NamedTuple
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from dateutil import parser
 
 from assignable.arrays import Array
+from assignable.tables.cells import Column, as_list, distinct, folded, joined, to_numpy
 from assignable.tables.names import words
 
 DAY = 86_400_000_000  # microseconds
+ISO_WITHOUT_ZONE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?"
 
-ISO_WITHOUT_ZONE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?")
-
-_CLOCK = re.compile(
-    r"(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d{1,9}))?)?\s*(?:([ap])\.?m\.?)?"
-    r"\s*(?:z|(?:utc|gmt)?\s*([-+])(\d\d):?(\d\d)?|[a-z]{1,3}t|utc)?$"
+_COMPACT = r"^(\d{8})t(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"
+# The year may come last, as in C's "Tue Jan 2 08:00:00 2024".
+_STAMP = (
+    r"^(?P<day>.*?)(?:(?:t|[ ,_-]*)(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>[0-6]\d)(?:[.,:](?P<fraction>\d{1,9}))?)?\s*(?:(?P<half>[ap])\.?m\.?)?"
+    r"\s*(?:z|(?:utc|gmt)?\s*(?P<zone>[-+][01]\d(?::?[0-5]\d)?)|[a-z]{1,3}t|utc)?(?P<year> \d{4})?)?$"
 )
-_COMPACT_STAMP = re.compile(r"(\d{8})t(\d\d)(\d\d)(\d\d)z?")
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
-_DATE = re.compile(
-    r"(\d{1,4}|[^\W\d]{3,10})(?:st|nd|rd|th)?([-/.,年 ]+)(\d{1,4}|[^\W\d]{3,10})(?:st|nd|rd|th)?"
-    r"(?:[-/.,月 ]+(\d{1,4}))?[日.]?"
-)
-# English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
-_MONTH_NAMES = (
-    "january januar janvier enero gennaio janeiro januari",
-    "february februar fevrier febrero febbraio fevereiro februari",
-    "march marz mrz mars marzo marco maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dicembre dezembro",
-)
-_MONTHS = {
-    name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, start=1)
-    for name in names.split()
-    for length in (3, 4, None)
-}
-_EPOCH = date(1970, 1, 1).toordinal()
+_NO_PART = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|(?<=\d)(st|nd|rd|th)\b|日")
+_FIELDS = re.compile(r"\d{8}|\w+ \w+ \d\d?|\w+ \w+ \d{4}|\d{4} \w+|\w+ \d{4}|[a-z]+ \d\d")
+_NO_DATE, _EPOCH = datetime(1, 1, 1), datetime(1970, 1, 1)
 _SERIAL_OF_1970 = 25_569
 _UNIX_TIMES = (0.9e9, 2.6e9)  # 1998 to 2052
 
 
-class Clock(NamedTuple):
-    microseconds: int
-    utc_offset: int
+class _Months(parser.parserinfo):
+    """English, German, French, Spanish, Italian, Portuguese and Dutch, without accents."""
+
+    WEEKDAYS: Any = ()
+    MONTHS: Any = tuple(
+        tuple(name[:length] for name in names.split() for length in (3, 4, None))
+        for names in (
+            "january januar janvier enero gennaio janeiro januari",
+            "february februar fevrier febrero febbraio fevereiro februari",
+            "march marz mrz mars marzo marco maart mrt",
+            "april avril abril aprile",
+            "may mai mayo maggio maio mei",
+            "june juni juin junio giugno junho",
+            "july juli juillet julio luglio julho",
+            "august aout agosto augustus",
+            "september septembre septiembre settembre setembro",
+            "october oktober octobre octubre ottobre outubro",
+            "november novembre noviembre novembro",
+            "december dezember decembre diciembre dicembre dezembro",
+        )
+    )
 
 
-def split_stamp(text: str) -> tuple[str, str]:
-    """The date and the time of day in a cell; either may be empty."""
-    text = text.strip().lower()
-    if text[8:9] == "t" and (compact := _COMPACT_STAMP.fullmatch(text)):
-        return compact[1], ":".join(compact.group(2, 3, 4))
-    colon = text.find(":")
-    if colon < 1:
-        return text, ""
-    start = colon - 2 if colon > 1 and text[colon - 2].isdigit() else colon - 1
-    day, clock = text[:start].rstrip("t ,_-"), text[start:]
-    if clock[-5:-4] == " " and clock[-4:].isdigit():  # C's "Tue Jan 2 08:00:00 2024"
-        return f"{day} {clock[-4:]}", clock[:-5]
-    return day, clock
+_PARSER = parser.parser(_Months())
 
 
-def read_clock(text: str) -> Clock | None:
-    if not (match := _CLOCK.match(text)):
-        return None
-    hour, minute, second, fraction, half, sign, zone_hours, zone_minutes = match.groups("")
-    hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-    if hours > 24 or int(minute) > 59 or int(second or 0) > 60:
-        return None
-    seconds = (hours * 60 + int(minute)) * 60 + int(second or 0)
-    offset = (int(zone_hours or 0) * 60 + int(zone_minutes or 0)) * (-60 if sign == "-" else 60)
-    return Clock(seconds * 10**6 + int(fraction[:6].ljust(6, "0")), offset * 10**6)
+class Parts(NamedTuple):
+    """Of each cell: its day as a place among `days`, and its time of day and UTC offset in microseconds."""
+
+    days: list[str]
+    day: Array
+    clock: Array  # NaN where there is none
+    offset: Array
 
 
-def read_date(text: str) -> dict[str, int]:
+def split_stamp(text: str) -> tuple[str, bool]:
+    """The day in a cell, and whether a time of day follows."""
+    parts = re.match(_STAMP, re.sub(*_COMPACT, " ".join(text[:80].lower().split())))
+    assert parts
+    return parts["day"] + (parts["year"] or ""), bool(parts["hour"])
+
+
+def is_stamp(text: str) -> bool:
+    day, has_clock = split_stamp(text)
+    return bool(read_day(day)) if day else has_clock
+
+
+def split_stamps(column: Column) -> Parts:
+    texts, codes = distinct(column)
+    parts = pc.extract_regex(pc.replace_substring_regex(folded(texts), *_COMPACT), _STAMP)
+
+    def field(name: str, convert: Any = float, absent: float = 0.0) -> Array:
+        values, places = distinct(pc.struct_field(parts, name))
+        return np.array([convert(value) if value else absent for value in as_list(values)])[places]
+
+    hour, afternoon = field("hour", absent=np.nan), field("half", "ap".index, np.nan)
+    hour = np.where(np.isnan(afternoon), hour, hour % 12 + 12 * afternoon)
+    seconds = (
+        (hour * 60 + field("minute")) * 60 + field("second") + field("fraction", lambda f: float(f".{f}"))
+    )
+    offset = field("zone", lambda zone: parser.parse(f"0:00{zone}").utcoffset().total_seconds())  # type: ignore[union-attr]
+    days, day = distinct(joined(pc.struct_field(parts, "day"), pc.struct_field(parts, "year")))
+    return Parts(as_list(days), day[codes], np.round(seconds * 1e6)[codes], offset[codes] * 1e6)
+
+
+@lru_cache(maxsize=4096)
+def read_day(text: str) -> dict[str, int]:
     """Days since 1970 under each order of day, month and year that the text allows.
 
     The key "any" stands for text that can be read in one way only, whatever the rest of its column does.
     """
-    if len(text) == 8 and text.isdigit():
-        text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
-    if not (match := _DATE.fullmatch(_WEEKDAY.sub("", text))):
+    fields = words(re.sub("[年月]", "-", _NO_PART.sub("", text)))
+    if not _FIELDS.fullmatch(" ".join(fields)) or re.search(r"[:_+()]|^\d+[., ]\d+$", text):
         return {}
-    first, separator, second, third = match.groups("")
-    if not third:
-        if len(first) == 4 and first.isdigit() and (separator in "-/" or second.isalpha()):
-            orders = {"any": (first, second, "1")}
-        elif first.isalpha() or (len(second) == 4 and separator in "-/"):
-            orders = {"any": (second, first, "1")}
-        else:
-            return {}
-    elif first.isalpha():
-        orders = {"any": (third, first, second)}
-    elif len(first) == 4:
-        orders = {"any": (first, second, third)}
-    elif second.isalpha():
-        orders = {"any": (third, second, first)}
-    else:
-        orders = {"dmy": (third, second, first), "mdy": (third, first, second), "ymd": (first, second, third)}
-    return {order: days for order, parts in orders.items() if (days := _days(*parts)) is not None}
+    fields = ["1", *fields] if len(fields) == 2 and not fields[0].isdigit() else fields
+    in_doubt, found = len(fields) == 3 and "".join(fields).isdigit() and len(fields[0]) <= 2, {}
+    for order in ("dmy", "mdy", "ymd") if in_doubt else ("any",):
+        with suppress(ValueError, OverflowError):
+            day = _PARSER.parse("-".join(fields), _NO_DATE, dayfirst=order == "dmy", yearfirst=order == "ymd")
+            # dateutil takes another order where the one that was asked for is impossible.
+            first = {"dmy": day.day, "mdy": day.month, "ymd": day.year % 100}.get(order)
+            if day.year > 1000 and not day.tzinfo and (first is None or first == int(fields[0])):
+                found[order] = (day - _EPOCH).days
+    return found
 
 
-def _days(year: str, month: str, day: str) -> int | None:
-    if len(year) in (2, 4) and len(day) <= 2:
-        with suppress(ValueError, KeyError):
-            century = 0 if len(year) == 4 else 1900 if int(year) > 68 else 2000
-            number = int(month) if month.isdigit() else _MONTHS["".join(words(month))]
-            return date(century + int(year), number, int(day)).toordinal() - _EPOCH
-    return None
-
-
-def dates_from_iso(cells: Array) -> Array | None:
-    """The dates, if NumPy can read them all. It would also take a bare 12 as a year."""
-    with suppress(TypeError, ValueError):
-        if all(map(ISO_WITHOUT_ZONE.fullmatch, cells)):
-            return cells.astype("M8[us]")
+def dates_from_iso(column: Column) -> Array | None:
+    with suppress(pa.ArrowInvalid):
+        return to_numpy(column.cast(pa.timestamp("us")))
     return None
 
 
 def dates_from_numbers(numbers: Array, serial: bool) -> Array | None:
-    """Numbers that are all dates: 20240131, Unix time or, with `serial`, a spreadsheet's days since 1900."""
-    known = numbers[np.isfinite(numbers)]
-    if not len(known):
+    """Numbers that are all dates: 20240131, Unix time, or a spreadsheet's days since 1900.
+
+    The last need `serial`, unless their fractions are plainly whole seconds.
+    """
+    if not len(known := numbers[np.isfinite(numbers)]):
         return None
     low, high = known.min(), known.max()
     if low >= 19_500_101 and high <= 21_000_101:
-        days = {
-            day: _days(f"{day // 10**4:.0f}", f"{day // 100 % 100:.0f}", f"{day % 100:g}")
-            for day in set(known)
-        }
+        written, places = np.unique(numbers, return_inverse=True)
+        days = np.array([read_day(f"{day:.12g}").get("any", np.nan) for day in written[:50_000]])
         return (
-            None if None in days.values() else as_stamps(np.array(list(map(days.get, numbers)), float) * DAY)
+            as_stamps(days[places] * DAY) if np.isfinite(days).sum() == np.isfinite(written).sum() else None
         )
     for per_second in (1, 10**3, 10**6, 10**9):
         if _UNIX_TIMES[0] <= low / per_second and high / per_second <= _UNIX_TIMES[1]:
             return as_stamps(np.round(numbers * (1e3 / per_second)) * 1e3)
-    if serial and low >= 20_000 and high <= 70_000:
-        return as_stamps(np.round((numbers - _SERIAL_OF_1970) * 86_400) * 1e6)
+    if low >= 20_000 and high <= 70_000:
+        misfit = [np.abs(known * parts - np.round(known * parts)).max() for parts in (86_400, 1000)]
+        if serial or misfit[0] < 0.05 < misfit[1]:
+            return as_stamps(np.round((numbers - _SERIAL_OF_1970) * 86_400) * 1e6)
     return None
 
 
 def as_stamps(microseconds: Array) -> Array:
     """NaN becomes NaT, which is the lowest integer."""
     return np.where(np.isfinite(microseconds), microseconds, -(2.0**63)).astype(np.int64).view("M8[us]")
-
-
-def is_stamp(text: str) -> bool:
-    day, clock = split_stamp(text)
-    return bool(day or clock) and (not day or bool(read_date(day))) and (not clock or bool(read_clock(clock)))

@@ -10,15 +10,15 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.assemble import checked, measurements
+from assignable.tables.cells import Sheet, as_list, filled_down, label_codes, paired
+from assignable.tables.formats.margins import drop_spacers
 from assignable.tables.limits import check_variables
-from assignable.tables.margins import drop_spacers
+from assignable.tables.measurements import checked, numbers_in
 from assignable.tables.names import NameIndex, fold, quoted, tidy
-from assignable.tables.read import load_sheet, source_name
-from assignable.tables.roles import EMPTY, MEASUREMENT, TEXT, role_of
-from assignable.tables.sheet import Sheet
-from assignable.tables.subgroups import Grouping, across_columns, by_label, is_numbered, run_starts
-from assignable.tables.table import Layout, stamp_text
+from assignable.tables.read import load_sheet, naming
+from assignable.tables.roles import EMPTY, MEASUREMENT, NO_NAME, TEXT, Role, roles_of
+from assignable.tables.subgroups import Subgroups, across_columns, by_label, is_numbered, run_sizes
+from assignable.tables.table import ONE_TO_A_ROW, Layout
 
 _LABEL_NAMES = ("label", "pattern", "class", "category", "target")
 _WINDOW_NAMES = ("window", "windowid", "incident", "incidentid", "case", "caseid", "series", "seriesid", "id")
@@ -48,55 +48,47 @@ def read_windows(
         options: as for `read_table`.
     """
     layout = Layout().with_options(columns=columns, subgroup=subgroup, **options)
-    try:
-        sheet = load_sheet(source, layout)
-        label_at = _label_column(sheet, label, layout)
-        window_at = _find(sheet, window, _WINDOW_NAMES)
-        sheet = drop_spacers(sheet, [at for at in range(len(sheet.columns)) if at != label_at])
-        labels = np.array(
-            [tidy(stamp_text(cell) or "") for cell in sheet.columns[label_at].cells], dtype=object
-        )
-        if window_at is not None and _is_long(sheet, window_at, named=window is not None):
-            return _long_form(sheet, labels, label_at, window_at, layout)
-        return _one_to_a_row(sheet, labels, {label_at, window_at}, layout)
-    except InputError as error:
-        raise InputError(f"{source_name(source)}: {error}") from error.__cause__
+    with naming(source):
+        # No column is a variable of its own yet, so the limit on those does not apply.
+        sheet = load_sheet(source, replace(layout, subgroup=ONE_TO_A_ROW))
+        window_column, roles = _find(sheet, window, _WINDOW_NAMES), roles_of(sheet, layout)
+        label = _find(sheet, label, _LABEL_NAMES) or _only_text(roles)
+        sheet = drop_spacers(sheet, [name for name in sheet.index.names if name != label])
+        labels = np.array(list(map(tidy, as_list(sheet[label]))), dtype=object)
+        roles = [each for each in roles if each.name not in (label, window_column)]
+        if window_column and _is_long(sheet, window_column, named=window is not None):
+            return _long_form(sheet, labels, roles, window_column, layout)
+        return _one_to_a_row(sheet, labels, roles, layout)
 
 
-def _find(sheet: Sheet, given: str | None, usual: Sequence[str]) -> int | None:
-    if given is not None:
-        return sheet.index.require([given])[0]
-    return next((at for name in usual if (at := sheet.index.find(name)) is not None), None)
+def _find(sheet: Sheet, given: str | None, usual: Sequence[str]) -> str | None:
+    found = [given] if given is not None else [name for name in usual if sheet.index.find(name) is not None]
+    return sheet.index.spelt(found[:1])[0] if found else None
 
 
-def _label_column(sheet: Sheet, given: str | None, layout: Layout) -> int:
-    if (at := _find(sheet, given, _LABEL_NAMES)) is not None:
-        return at
-    texts = [
-        at
-        for at, column in enumerate(sheet.columns)
-        if fold(column.name) not in _WINDOW_NAMES and role_of(column, layout) == TEXT
-    ]
+def _only_text(roles: list[Role]) -> str:
+    texts = [each.name for each in roles if each.role == TEXT and fold(each.name) not in _WINDOW_NAMES]
     if len(texts) != 1:
         raise InputError("it is not clear which column holds each window's class. Call that column 'label'.")
     return texts[0]
 
 
-def _is_long(sheet: Sheet, window_at: int, named: bool) -> bool:
+def _is_long(sheet: Sheet, window: str, named: bool) -> bool:
     """Ids that recur mark long form. But beside many numbered columns, a mere 'id' may be a machine's."""
-    ids = sheet.columns[window_at]
-    steps = sum(is_numbered(column.name) for column in sheet.columns)
-    if not named and not fold(ids.name).startswith("window") and steps >= _FEWEST_STEPS:
+    if (
+        not named
+        and not fold(window).startswith("window")
+        and sum(map(is_numbered, sheet.index.names)) >= _FEWEST_STEPS
+    ):
         return False
-    return len(by_label(ids.cells, ids.name).starts) < len(sheet)
+    return len(by_label(label_codes(sheet[window]), window).sizes) < len(sheet)
 
 
-def _numbers(sheet: Sheet, positions: list[int], layout: Layout) -> Array:
-    if not positions:
+def _numbers(sheet: Sheet, names: Sequence[str], layout: Layout) -> Array:
+    if not names:
         raise InputError("no column holds measurements.")
-    names = tuple(sheet.columns[at].name for at in positions)
-    sheet.index.require(names)
-    return checked(measurements(sheet, positions, layout), replace(layout, columns=names))[0]
+    layout = replace(layout, columns=tuple(names), subgroup=ONE_TO_A_ROW)
+    return checked(numbers_in(sheet, layout), layout)[0]
 
 
 def _require_labels(labels: Array, rows: Array) -> Array:
@@ -105,43 +97,36 @@ def _require_labels(labels: Array, rows: Array) -> Array:
     return labels[rows].astype(str)
 
 
-def _one_to_a_row(sheet: Sheet, labels: Array, taken: set[int | None], layout: Layout) -> Windows:
-    positions = [
-        at
-        for at, column in enumerate(sheet.columns)
-        if at not in taken
-        and is_numbered(column.name)
-        and role_of(column, layout) not in (TEXT, EMPTY, "no name")
+def _one_to_a_row(sheet: Sheet, labels: Array, roles: list[Role], layout: Layout) -> Windows:
+    steps = [
+        each.name for each in roles if is_numbered(each.name) and each.role not in (TEXT, EMPTY, NO_NAME)
     ]
-    if len(positions) < 2:
+    if len(steps) < 2:
         raise InputError(
             "it holds no windows. Give numbered columns (label,t1,t2,...), or a column 'window' "
             "that is the same in all rows of one window."
         )
-    names, places = across_columns([sheet.columns[at].name for at in positions])
+    names, places = across_columns(steps)
     if len(names) == 1 and len(layout.columns) <= 1:
         names = layout.columns or ("value" if names == ("t",) else names[0],)
     elif layout.columns:
         names, places = layout.columns, places[:, NameIndex(names).require(layout.columns)]
     check_variables(len(names))
-    windows = _numbers(sheet, positions, layout)[:, places][:, :, None, :]
+    windows = _numbers(sheet, steps, layout)[:, places][:, :, None, :]
     return Windows(windows, _require_labels(labels, np.arange(len(labels))), names)
 
 
-def _long_form(sheet: Sheet, labels: Array, label_at: int, window_at: int, layout: Layout) -> Windows:
-    subgroup_at = sheet.index.require([layout.subgroup])[0] if isinstance(layout.subgroup, str) else None
-    positions = sheet.index.require(layout.columns) or [
-        at
-        for at, column in enumerate(sheet.columns)
-        if at not in (label_at, window_at, subgroup_at) and role_of(column, layout) == MEASUREMENT
-    ]
-    check_variables(len(positions))
-    ids = sheet.columns[window_at]
-    grouping = by_label(ids.cells, ids.name)
+def _long_form(sheet: Sheet, labels: Array, roles: list[Role], window: str, layout: Layout) -> Windows:
+    subgroup = sheet.index.spelt([layout.subgroup])[0] if isinstance(layout.subgroup, str) else None
+    names = layout.columns or tuple(
+        each.name for each in roles if each.role == MEASUREMENT and each.name != subgroup
+    )
+    check_variables(len(names))
+    grouping = by_label(label_codes(sheet[window]), window)
     sizes, first_rows = grouping.sizes, grouping.first_rows
 
     def window_name(number: int) -> str:
-        return f"window {quoted(stamp_text(ids.cells[first_rows[number]]))}"
+        return f"window {quoted(as_list(sheet[window])[first_rows[number]])}"
 
     if len(odd := np.flatnonzero(sizes != sizes[0])):
         raise InputError(
@@ -151,20 +136,16 @@ def _long_form(sheet: Sheet, labels: Array, label_at: int, window_at: int, layou
     given = grouping.arrange(labels[:, None])[:, :, 0]
     if len(mixed := np.flatnonzero(((given != given[:, :1]) & (given != "")).any(axis=1))):
         raise InputError(f"{window_name(mixed[0])} needs one label, given in its first row or in every row.")
-    size = _subgroup_size(sheet, subgroup_at, grouping, layout)
-    windows = grouping.arrange(_numbers(sheet, positions, layout)).reshape(
-        len(sizes), -1, size, len(positions)
-    )
-    names = layout.columns or tuple(sheet.columns[at].name for at in positions)
+    size = _subgroup_size(sheet, subgroup, grouping, layout)
+    windows = grouping.arrange(_numbers(sheet, names, layout)).reshape(len(sizes), -1, size, len(names))
     return Windows(windows, _require_labels(labels, first_rows), names)
 
 
-def _subgroup_size(sheet: Sheet, subgroup_at: int | None, windows: Grouping, layout: Layout) -> int:
-    if subgroup_at is None:
+def _subgroup_size(sheet: Sheet, subgroup: str | None, windows: Subgroups, layout: Layout) -> int:
+    if subgroup is None:
         sizes = {int(layout.subgroup or 1)}
     else:
-        starts = np.union1d(run_starts(sheet.columns[subgroup_at].cells), windows.starts)
-        sizes = set(Grouping(starts, len(sheet)).sizes.tolist())
+        sizes = set(run_sizes(paired(windows.numbers, filled_down(label_codes(sheet[subgroup])))).tolist())
     if len(sizes) > 1 or windows.sizes[0] % min(sizes):
         raise InputError("its windows do not divide into subgroups of one size.")
     return min(sizes)

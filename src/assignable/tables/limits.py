@@ -6,6 +6,7 @@ from assignable.errors import InputError
 from assignable.options import MAX_ROWS
 
 MAX_VARIABLES = 1_000
+MAX_GROUPS = 1_000
 MAX_COLUMNS = 16_384
 MAX_CELLS = 250_000_000
 MAX_FILE_BYTES = 4_000_000_000

@@ -32,6 +32,12 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+|#", "".join(letters))
 
 
+def column_name(heading: object, position: int) -> str:
+    """Excel holds the heading 1 as 1.0, and pandas stores an index without a name as __index_level_0__."""
+    name = "" if heading is None else tidy(f"{heading:g}" if isinstance(heading, float) else heading)
+    return name if name and not name.startswith("__index_level_") else f"{UNNAMED}{position}"
+
+
 def numbered(count: int) -> tuple[str, ...]:
     return tuple(f"x{position}" for position in range(1, count + 1))
 
@@ -53,6 +59,10 @@ class NameIndex:
             places = listed([str(position + 1) for position in found])
             raise InputError(f"columns {places} have the same name, {quoted(name)}. Rename all but one.")
         return found[0] if found else None
+
+    def spelt(self, wanted: Sequence[str], advice: str = "") -> tuple[str, ...]:
+        """Those names as they stand here."""
+        return tuple(self.names[at] for at in self.require(wanted, advice))
 
     def require(self, wanted: Sequence[str], advice: str = "") -> list[int]:
         found = [self.find(name) for name in wanted]
@@ -84,3 +94,21 @@ def rows_named(indices: Iterable[int], noun: str = "row") -> str:
     """Positions counted from 0, as a user counts them: 'rows 3, 7'."""
     numbers = [index + 1 for index in indices]
     return f"{noun}{'' if len(numbers) == 1 else 's'} {listed(numbers, most=5)}"
+
+
+def by_note(notes: dict[str, list[str]], groups: int, most: int = 12) -> list[str]:
+    """Each note once, after the groups that it holds for. `groups` is how many there are in all."""
+    holders: dict[str, list[str]] = {}
+    for name, own in notes.items():
+        for note in own:
+            holders.setdefault(note, []).append(name)
+    commonest = sorted(holders, key=lambda note: -len(holders[note]))
+    said = []
+    for note in commonest[:most]:
+        names = holders[note]
+        who = (
+            "Every group" if len(names) == groups > 1 else f"Group{'s' * (len(names) > 1)} {listed(names, 8)}"
+        )
+        said.append(f"{who}: {note}")
+    rest = len(holders) - len(said)
+    return said + [f"There are {rest:,} more notes on single groups."] * (rest > 0)

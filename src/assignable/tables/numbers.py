@@ -1,198 +1,152 @@
-"""Numbers as people write them: decimal commas, grouped thousands, units and words for 'no value'."""
+"""Numbers as people write them. Arrow converts them; this settles the decimal mark, and names faults."""
 
 from __future__ import annotations
 
-import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
-from numbers import Number
-from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from assignable.arrays import Array
 from assignable.errors import InputError
+from assignable.tables.cells import Column, blanks, column_of, distinct, is_text, matching, to_numpy
 from assignable.tables.names import counted, quoted
 from assignable.tables.table import Layout
 
-MISSING = frozenset(
-    {
-        "",
-        "-",
-        "--",
-        "---",
-        "–",
-        "—",
-        "?",
-        ".",
-        "\\n",
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "k.a.",
-        "nan",
-        "-nan",
-        "nat",
-    }
-    | {"null", "(null)", "none", "nil", "missing", "no data", "(blank)", "<na>", "*"}
-    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+# Python's engine and Arrow's both read these patterns.
+UNIT = (
+    r"[%‰$€£¥\"]|°[cf]?|deg ?[cf]?|[nμumckh]?(?:m[23]?|g|l|s|pa|bar|v|a|w|wh|hz|n|nm|j|ohm|mol)(?:/\w+)?"
+    r"|in|inch|ft|mil|lbs?|oz|psi[ag]?|rpm|ppm|ppb|sec|min|h|hr|pcs|db|hrc|units?"
 )
-UNIT = re.compile(
-    r"[%‰$€£¥\"]|°[cf]?|deg ?[cf]?|[nμumckh]?(m[23]?|g|l|s|pa|bar|v|a|w|wh|hz|n|nm|j|ohm|mol)(/\w+)?"
-    r"|in|inch|ft|mil|lbs?|oz|psi[ag]?|rpm|ppm|ppb|sec|min|h|hr|pcs|db|hrc|units?",
-    re.IGNORECASE,
+_DIGITS = r"(?:\d+(?:P\d*)?|P\d+|[1-9]\d{0,2}(?:(?:G\d\d)*G\d{3}|(?:[G' ]\d{3})+)(?:P\d*)?)(?:e[-+]?\d+)?"
+_WITH = {
+    mark: _DIGITS.replace("P", f"[{mark}]").replace("[G", f"[{other}").replace("G", f"[{other}]")
+    for mark, other in (".,", ",.")
+}
+_BARE = f"(?:{_WITH['.']}|{_WITH[',']})"
+_PARTS = (
+    rf"^(?P<sign>[-+(]?) ?[$€£¥]?(?P<digits>{_BARE}|inf(?:inity)?)"
+    r"(?P<unit>(?: ?(?:[%‰$€£¥\"]|[°a-zμωå][^\s()-]{0,9}))?)(?P<end>[-)]?)$"
 )
-
-_LONGEST_NUMBER = 200
-_NUMBER = re.compile(
-    r"(?P<sign>[-+(]?) ?[$€£¥]?(?P<digits>[0-9](?:[0-9.,' ]{0,40}[0-9.])?|[.,][0-9]+)"
-    r"(?P<power>[eE][-+]?[0-9]+)? ?(?P<unit>[%‰$€£¥\"]|(?:°|[^\W\d_])[^\s()]{0,9})?(?P<end>[-)]?)"
-)
-_WITH_POINT = re.compile(r"\d*\.?\d*|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|([,' ])\d{3}(?:\1\d{3})*)(?:\.\d*)?")
-_SWAP_MARKS = str.maketrans(".,", ",.")
-_DROP_GROUPING = str.maketrans("", "", ",' ")
-_PLAIN_SIGNS = str.maketrans("−–’٫", "--'.")
-_INFINITE = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
-
-
-class Reading(NamedTuple):
-    """A cell's value if the decimal mark is a point, and if it is a comma; None where it cannot be."""
-
-    point: float | None
-    comma: float | None
-    unit: str = ""
-
-    @property
-    def ambiguous(self) -> bool:
-        return self.point is not None and self.comma is not None and self.point != self.comma
-
-    @property
-    def mark(self) -> str | None:
-        """The decimal mark that this cell proves."""
-        return "," if self.point is None else "." if self.comma is None else None
-
-    def value(self, mark: str) -> float:
-        first, second = (self.comma, self.point) if mark == "," else (self.point, self.comma)
-        return first if first is not None else second if second is not None else math.nan
-
-
-def is_missing(cell: Any, extra: Collection[str] = ()) -> bool:
-    if isinstance(cell, str):
-        word = cell.strip().casefold()
-        return word in MISSING or (bool(extra) and any(word == other.strip().casefold() for other in extra))
-    if isinstance(cell, float | np.generic):
-        return bool(cell != cell)
-    return cell is None or type(cell).__name__ in ("NAType", "NaTType")  # pandas's, without importing it
-
-
-def reading(cell: Any) -> Reading | None:
-    """None unless the cell is a number."""
-    if isinstance(cell, str):
-        return _read_text(cell) if len(cell) <= _LONGEST_NUMBER else None
-    if isinstance(cell, bool | complex | np.complexfloating | np.timedelta64) or not isinstance(cell, Number):
-        return None
-    try:
-        value = float(cell)  # type: ignore[arg-type]
-    except OverflowError:
-        value = math.inf
-    return Reading(value, value)
+_ODD = r"^(?:[(].*[^)]|[^(].*[)]|[-+].*-|[-+]?\d+[a-z])$"  # '17B' is a code
+_WORDS_AFTER_A_WHOLE, _KNOWN_UNIT = r"^[-+]?\d+ ?(?:[a-df-z]|e[a-z]|e$)", rf"\d ?(?:{UNIT})$"
+# Spreadsheets protect a number as text with '7.9 or ="7.9".
+_RESPELT = {r"^\s*'?|\s+$": "", r'^="(.*)"$': r"\1", "[−–]": "-", "’": "'", "٫": ".", "∞": "inf"}
 
 
 @lru_cache(maxsize=1 << 14)  # A file's first rows are looked at for the delimiter, the header and the roles.
-def _read_text(cell: str) -> Reading | None:
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFKC", cell).translate(_PLAIN_SIGNS)
-    # Spreadsheets protect a number as text with '7.9 or ="7.9".
-    text = cell[2:-1] if cell.startswith('="') else cell.strip().removeprefix("'")
-    if not (match := _NUMBER.fullmatch(text)):
-        return Reading(math.inf, math.inf) if _INFINITE.fullmatch(text) else None
-    sign, digits, power, unit, end = match.groups("")
-    if (sign, end) not in (("", ""), ("+", ""), ("-", ""), ("", "-"), ("(", ")")):
-        return None
-    point, comma = (
-        float(form.translate(_DROP_GROUPING) + power) * (-1 if sign == "-" or end else 1)
-        if _WITH_POINT.fullmatch(form)
-        else None
-        for form in (digits, digits.translate(_SWAP_MARKS))
+def marks_of(cell: str) -> str:
+    """The decimal marks under which a cell is a number: none, one, or both."""
+    text = unicodedata.normalize("NFKC", cell[:201])
+    for written, plain in _RESPELT.items() if not text.replace(".", "").isdigit() else ():
+        text = re.sub(written, plain, text)
+    odd, wordy, known, parts = (
+        re.search(pattern, text, re.IGNORECASE)
+        for pattern in (_ODD, _WORDS_AFTER_A_WHOLE, _KNOWN_UNIT, _PARTS)
     )
-    # '17B' is a code, but '17 mm' and '17.2 cP' are measurements.
-    if unit and digits.isdigit() and not (UNIT.fullmatch(unit) and (len(unit) > 1 or not text.isalnum())):
-        return None
-    return None if point is None and comma is None else Reading(point, comma, unit)
+    if odd or not parts or (wordy and not known):
+        return ""
+    return "".join(mark for mark in ".," if re.fullmatch(_WITH[mark], parts["digits"], re.IGNORECASE)) or ".,"
 
 
-def proven_mark(readings: Iterable[Reading]) -> str | None:
+def proven_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark, if some cells prove one and none proves the other."""
-    marks = {each.mark for each in readings} - {None}
+    marks = set(map(marks_of, set(cells))) - {"", ".,"}
     return marks.pop() if len(marks) == 1 else None
 
 
-def read_numbers(cells: Array, name: str, layout: Layout, usual_mark: str | None = None) -> Array:
+class Written:
+    """Distinct cells of text, as numbers under each decimal mark. NaN where a cell is none under it."""
+
+    def __init__(self, texts: Column) -> None:
+        self.texts, self.units = texts, np.zeros(len(texts), dtype=int)
+        sign, digits = np.ones(len(texts)), texts
+        if not (matching(texts, f"^-?{_BARE}$") | blanks(texts)).all():
+            text = pc.utf8_normalize(texts, "NFKC")
+            for written, plain in _RESPELT.items():
+                text = pc.replace_substring_regex(text, written, plain)
+            parts = pc.extract_regex(text, f"(?i){_PARTS}")
+            digits, unit = (pc.struct_field(parts, name) for name in ("digits", "unit"))
+            self.units = distinct(pc.utf8_trim_whitespace(unit))[1]
+            odd = matching(text, _ODD) | (matching(text, _WORDS_AFTER_A_WHOLE) & ~matching(text, _KNOWN_UNIT))
+            sign = np.where(odd, np.nan, 1 - 2 * matching(text, "^[-(]|-$"))
+        self.point, self.comma = (sign * _converted(digits, mark) for mark in ".,")
+
+    @property
+    def either(self) -> Array:
+        return np.where(np.isnan(self.point), self.comma, self.point)
+
+
+def _converted(digits: Column, mark: str) -> Array:
+    fits = pc.match_substring_regex(digits, f"(?i)^-?(?:{_WITH[mark]}|inf.*)$")
+    text, values = digits.filter(fits), np.full(len(digits), np.nan)
+    for grouping in set(".,' ") - {mark}:
+        text = pc.replace_substring(text, grouping, "")
+    values[to_numpy(fits) == 1] = to_numpy(pc.replace_substring(text, ",", ".").cast("float64"))
+    return values
+
+
+def rough_numbers(cells: list[str]) -> Array:
+    """Enough to tell a column's role by."""
+    values = Written(column_of(cells)).either
+    return values[~np.isnan(values)]
+
+
+def read_numbers(column: Column, name: str, layout: Layout, usual_mark: str | None = None) -> Array:
     """A column as floats, NaN where missing. `usual_mark` is the decimal mark of the rest of its file."""
-    if cells.dtype.kind in "fiub":
-        return cells.astype(float, copy=False)
-    items = cells.tolist() if cells.dtype.kind != "M" else [str(cell) for cell in cells]
-    # Measurements are rounded, so a long column has few distinct cells: each is read at its first row only.
-    first_rows: dict[object, int] = {}
-    keys = (cell if type(cell) in (str, float) else (repr(cell),) for cell in items)
-    same_as = [first_rows.setdefault(key, row) for row, key in enumerate(keys)]
-    readings = {
-        row: reading(items[row]) for row in first_rows.values() if not is_missing(items[row], layout.missing)
-    }
-    numbers = {row: each for row, each in readings.items() if each is not None}
-    if len(numbers) < len(readings):
-        strays = np.isin(same_as, [row for row in readings if row not in numbers])
-        raise _stray_word(np.flatnonzero(strays).tolist(), items, name)
-    _check_one_unit(numbers, items, name)
-    mark = layout.decimal or _settle_mark(numbers, items, name, usual_mark)
-    values = np.full(len(items), np.nan)
-    values[list(numbers)] = [each.value(mark) for each in numbers.values()]
-    return values[same_as]
+    if not is_text(column) and (values := to_numpy(column)).dtype.kind == "f":
+        return values
+    texts, codes = distinct(column.cast("string"))
+    written, blank = Written(texts), blanks(texts, layout.missing)
+
+    def row_of(chosen: Array) -> int:
+        return int(chosen[codes].argmax())
+
+    def fault(chosen: Array, words: str) -> InputError:
+        cell = quoted(texts[int(chosen.argmax())].as_py())
+        return InputError(f"row {row_of(chosen) + 1}, column {quoted(name)}: {cell} {words}")
+
+    if (stray := np.isnan(written.either) & ~blank).any():
+        later = int(stray[codes].sum()) - 1
+        more = f" (nor {'is' if later == 1 else 'are'} {counted(later, 'later cell')})" * bool(later)
+        header = " If that row holds the names, give its line with --header-row." * (row_of(stray) < 10)
+        advice = "Correct it, take it as a blank with --missing, or choose other --columns."
+        raise fault(stray, f"is not a number{more}. {advice}{header}")
+    if (other := ~blank & (written.units != written.units[first := int(blank.argmin())])).any():
+        usual = f"{quoted(texts[first].as_py())} in row {row_of(~blank) + 1}"
+        raise fault(other, f"is not written in the same unit as {usual}. Use one unit in a column.")
+    values, doubtful = _settled(written, layout, usual_mark)
+    if (doubtful := doubtful & ~blank).any():
+        point, comma = written.point[doubtful][0], written.comma[doubtful][0]
+        advice = "Give the decimal mark with --decimal . or --decimal ,"
+        raise fault(doubtful, f"could be {point:g} or {comma:g}. {advice}")
+    return np.where(blank, np.nan, values)[codes]
 
 
-def _stray_word(rows: list[int], items: list[Any], name: str) -> InputError:
-    more = f" (nor {'is' if len(rows) == 2 else 'are'} {counted(len(rows) - 1, 'later cell')})"
-    header = " If that row holds the names, give its line with --header-row." if rows[0] < 10 else ""
-    return InputError(
-        f"row {rows[0] + 1}, column {quoted(name)}: {quoted(items[rows[0]])} is not a number"
-        f"{more if len(rows) > 1 else ''}. Correct it, take it as a blank with --missing, "
-        f"or choose other --columns.{header}"
-    )
-
-
-def _check_one_unit(numbers: dict[int, Reading], items: list[Any], name: str) -> None:
-    first_with: dict[str, int] = {}
-    for row, each in numbers.items():
-        first_with.setdefault(each.unit, row)
-    if len(first_with) > 1:
-        first, other = list(first_with.values())[:2]
-        raise InputError(
-            f"row {other + 1}, column {quoted(name)}: {quoted(items[other])} is not written in the same unit "
-            f"as {quoted(items[first])} in row {first + 1}. Use one unit in a column."
+def _settled(written: Written, layout: Layout, usual_mark: str | None) -> tuple[Array, Array]:
+    """The values, and which are in doubt. 1,234 is read as its column proves, or else as its file does."""
+    under, values = {".": written.point, ",": written.comma}, written.either
+    if not (unsure := (written.point < written.comma) | (written.point > written.comma)).any():
+        return values, unsure
+    proofs = [mark for mark, other in (".,", ",.") if (np.isnan(under[other]) & ~np.isnan(values)).any()]
+    with_comma = matching(written.texts, ",")
+    mark = proofs[0] if len(proofs) == 1 else usual_mark
+    if stated := layout.decimal:
+        # Taking the other mark for one of thousands changes a value a thousandfold: the file must allow it.
+        others, contradicted = unsure & (with_comma != (stated == ",")), mark not in (None, stated)
+        values = np.where(
+            unsure, np.where(others & contradicted, under[mark or stated], under[stated]), values
         )
-
-
-def _settle_mark(numbers: dict[int, Reading], items: list[Any], name: str, usual_mark: str | None) -> str:
-    """1,234 is read as the column's other cells prove, or else as the file's do, if that fits the column."""
-    unsure = [row for row, each in numbers.items() if each.ambiguous]
-    if not unsure:
-        return "."
-    mark = proven_mark(numbers.values()) or usual_mark
-    if mark is None and not any("," in items[row] for row in unsure):
-        mark = "."
-    sure = [abs(each.value(".")) for each in numbers.values() if not each.ambiguous and each.value(".")]
-    if mark is not None:
-        typical, other = float(np.median(sure)) if sure else math.inf, "," if mark == "." else "."
-        unsure = [row for row in unsure if typical / 3 < abs(numbers[row].value(other)) < typical * 3]
-        # Among skewed values written with the same mark, 1.234 may stand beside 987.65.
-        proven = any(each.mark == mark for each in numbers.values())
-        if not (unsure := [row for row in unsure if not (proven and mark in items[row])]):
-            return mark
-    each = numbers[unsure[0]]
-    raise InputError(
-        f"row {unsure[0] + 1}, column {quoted(name)}: {quoted(items[unsure[0]])} could be {each.point:g} "
-        f"or {each.comma:g}. Give the decimal mark with --decimal . or --decimal ,"
-    )
+        return values, others & (mark is None and layout.one_mark)
+    if mark is None and with_comma[unsure].any():
+        return values, unsure
+    mark = mark or "."
+    sure = np.abs(values[~unsure & (np.abs(values) > 0)])
+    typical, rival = np.median(sure) if len(sure) else np.inf, np.abs(under[".,".replace(mark, "")])
+    # Among skewed values written with the same mark, 1.234 may stand beside 987.65.
+    proven = (with_comma == (mark == ",")) & (mark in proofs)
+    plausible = (typical / 3 < rival) & (rival < typical * 3)
+    return np.where(unsure, under[mark], values), unsure & plausible & ~proven

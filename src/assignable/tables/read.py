@@ -1,29 +1,38 @@
-"""The one reader behind the command, the library, the pipeline and the endpoint."""
+"""The one reader behind the command, the library, the pipeline and the endpoint.
+
+It makes one pass: from bytes to a sheet, from the sheet to the roles of its columns, and on to measurements.
+"""
 
 from __future__ import annotations
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.assemble import assemble
+from assignable.tables import roles
+from assignable.tables.arrays import first_array, is_array, later_array
+from assignable.tables.cells import Sheet, is_text, matching
+from assignable.tables.counts import settle_counts
 from assignable.tables.formats.files import Upload, file_sheet
-from assignable.tables.formats.memory import memory_sheet
-from assignable.tables.margins import drop_spacers, trim_margins
-from assignable.tables.names import UNNAMED, NameIndex, listed, quoted
-from assignable.tables.plain import array_table, as_array, is_array, name_array, plain_table, shape_like
-from assignable.tables.roles import Roles, guess_roles, hints, holds_repeats
-from assignable.tables.sheet import Sheet
-from assignable.tables.subgroups import across_columns, is_numbered
-from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
+from assignable.tables.formats.margins import drop_spacers
+from assignable.tables.formats.memory import memory_sheet, ready_numbers
+from assignable.tables.grouping import baseline_groups
+from assignable.tables.long_form import settle_long_form, widen
+from assignable.tables.measurements import MOST_NAMES_SHOWN, arranged, checked, numbers_in
+from assignable.tables.names import NameIndex, listed, quoted
+from assignable.tables.subgroups import across_columns
+from assignable.tables.table import ONE_TO_A_ROW, Layout, Table, as_names
+from assignable.tables.timeline import Timeline, order_in_time, read_timeline
 
-__all__ = ["Upload", "load_sheet", "read_like", "read_table", "source_name"]
-
-_SUBGROUP_FORMS = f" --subgroup takes a column, a size or {ONE_TO_A_ROW!r}."
+__all__ = ["Upload", "as_rereadable", "load_sheet", "naming", "read_like", "read_table"]
 
 
 def read_table(
@@ -31,6 +40,10 @@ def read_table(
     columns: Sequence[str] | str | None = None,
     time: str | None = None,
     subgroup: str | int | None = None,
+    *,
+    context: Sequence[str] | str | None = None,
+    baseline_rows: int | None = None,
+    baseline_each: int | None = None,
     **options: Any,
 ) -> Table:
     """Reads measurements, and works out whatever is not given.
@@ -40,6 +53,8 @@ def read_table(
         columns: the variables to monitor. By default, every column that holds measurements.
         time: the column that says when.
         subgroup: the column that names each row's subgroup, a fixed size, or "rows" for one to a row.
+        context: columns to read even if `columns` leaves them out, or if they would pass for labels.
+        baseline_rows, baseline_each: the rows in which groups are looked for; all by default.
         options: the other fields of Layout.
 
     >>> table = read_table([{"sample": 1, "width": 7.94}, {"sample": 2, "width": 7.95}])
@@ -47,20 +62,49 @@ def read_table(
     (('width',), (2, 1, 1))
     """
     layout = Layout().with_options(columns=columns, time=time, subgroup=subgroup, **options)
-    name = source_name(source)
-    try:
+    with naming(source) as name:
         if isinstance(source, Table):
             return (
-                _select(source, layout.columns)
-                if layout.columns not in ((), source.layout.columns)
-                else source
+                source if layout.columns in ((), source.layout.columns) else _select(source, layout.columns)
             )
         if is_array(source):
-            return array_table(*name_array(as_array(source, layout), layout), name)
-        sheet = load_sheet(source, layout, monitor_all=not layout.columns and subgroup != ONE_TO_A_ROW)
-        return _first_table(sheet, layout, name)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error.__cause__
+            return first_array(source, layout, name)
+        sheet, chosen = load_sheet(source, layout), bool(layout.columns)
+        if (layout := settle_long_form(sheet, layout)).long:
+            sheet = widen(sheet, layout, first=True)
+        layout, others = roles.settle_columns(sheet, layout)
+        explaining = sheet.index.spelt(tuple(dict.fromkeys(as_names(context))))
+        layout = replace(layout, columns=tuple(dict.fromkeys((*layout.columns, *explaining))))
+        layout, others = settle_counts(
+            sheet, layout, [each for each in others if each.name not in explaining], chosen
+        )
+        roles.require_measurements(layout, others)
+        if layout.order == "time" and layout.time is None:
+            raise InputError("--order time needs a time column. Name one with --time.")
+        layout = replace(layout, one_mark=_has_one_mark(sheet, layout))
+        ready = None if layout.long else ready_numbers(source, layout.columns)
+        sheet, values, timeline = _in_order(drop_spacers(sheet, layout.columns), layout, layout.time, ready)
+        notes = [] if layout.time is None else [f"Time: {layout.time}."]
+        if layout.by is None:
+            labels = [
+                each.name
+                for each in others
+                if each.role in (roles.TEXT, roles.COUNTER, roles.LABEL, roles.FLAG)
+            ]
+            by = baseline_groups(
+                sheet, layout, labels, values, timeline, baseline_rows, baseline_each, subgroup is not None
+            )
+            layout, others = replace(layout, by=by), [each for each in others if each.name not in by]
+            if by:
+                notes.append(
+                    f"The values of {' and '.join(map(quoted, by))} take turns in the baseline at clearly "
+                    "different levels, so each is taken as a process of its own. --by none pools them."
+                )
+        if left_out := roles.left_out(others):
+            notes.append(f"Not monitored: {listed(left_out, MOST_NAMES_SHOWN)}.")
+        return arranged(
+            values, layout, name, [*notes, *roles.hints(layout, others), *sheet.notes], sheet, timeline
+        )
 
 
 def read_like(source: Any, layout: Layout, **options: Any) -> Table:
@@ -69,38 +113,69 @@ def read_like(source: Any, layout: Layout, **options: Any) -> Table:
     Columns are matched by name, in any order and letter case. Others are ignored; the time may be absent.
     """
     if options:
-        layout = layout.with_options(**options)
-    name = source_name(source)
-    try:
-        if (table := plain_table(source, layout, name)) is not None:
-            return table
+        layout = layout.with_options(**options, one_mark=layout.one_mark and "decimal" not in options)
+    with naming(source) as name:
         if isinstance(source, Table):
+            if layout.by and source.groups is None:
+                raise InputError(f"it was read without its groups, {listed(layout.by)}.")
             by_row = layout.subgroup == ONE_TO_A_ROW
             return _select(source, across_columns(layout.columns)[0] if by_row else layout.columns)
         if is_array(source):
-            return array_table(*shape_like(as_array(source, layout), layout), name)
-        return _later_table(load_sheet(source, layout), layout, name, time_required="time" in options)
+            return later_array(source, layout, name)
+        ready = ready_numbers(source, layout.columns)
+        if ready is not None and _holds_no_more(source, layout):
+            values, notes = checked(ready, layout)
+            return arranged(values, layout, name, notes)
+        sheet = load_sheet(source, layout) if ready is None else memory_sheet(source, set(layout.columns))
+        if ready is None:
+            sheet = drop_spacers(_wide(sheet, layout), layout.columns)
+        if known := "time" in options or (
+            layout.time is not None and sheet.index.find(layout.time) is not None
+        ):
+            time = layout.time
+        else:
+            # The baseline had no such column, but this table's order must still be right.
+            time = roles.time_among(roles.roles_of(sheet, layout, layout.columns)) if len(sheet) > 1 else None
+        if time is None and options.get("order") == "time" and len(sheet) > 1:
+            raise InputError("--order time needs a time column. Name one with --time.")
+        sheet, values, timeline = _in_order(sheet, layout, time, ready)
+        notes = [] if timeline is None else [f"Time: {timeline.name}."]
+        table = arranged(values, layout, name, [*notes, *sheet.notes], sheet, timeline)
+        # A cycle that was learned by rows must not be followed by a clock.
+        return table if known else replace(table, stamps=None)
+
+
+@contextmanager
+def naming(source: Any) -> Iterator[str]:
+    """Gives the source's name, and begins errors with it. Folders have no place in a report."""
+    name = (
+        source.source
+        if isinstance(source, Table)
+        else source.name
+        if isinstance(source, Upload)
+        else "the data"
+    )
+    if isinstance(source, str | os.PathLike):
+        name = Path(source).name or str(source)
+    try:
+        yield name
     except InputError as error:
         raise InputError(f"{name}: {error}") from error.__cause__
 
 
-def source_name(source: Any) -> str:
-    """A file's name without its folders, which have no place in a report that is passed on."""
-    if isinstance(source, Table):
-        return source.source
-    if isinstance(source, Upload):
-        return source.name
-    return Path(source).name or str(source) if isinstance(source, str | os.PathLike) else "the data"
+def as_rereadable(source: Any) -> Any:
+    """An open file gives its content once."""
+    if not isinstance(source, io.IOBase):
+        return source
+    content = source.read()
+    return Upload("the data", content.encode() if isinstance(content, str) else content)
 
 
-def load_sheet(source: Any, layout: Layout, monitor_all: bool = False) -> Sheet:
-    if isinstance(source, io.IOBase):
-        content = source.read()
-        source = Upload(source_name(source), content.encode() if isinstance(content, str) else content)
-    if isinstance(source, Upload | str | os.PathLike):
-        sheet = trim_margins(replace(file_sheet(source, layout, monitor_all), from_file=True))
-    else:
-        sheet = memory_sheet(source)
+def load_sheet(source: Any, layout: Layout) -> Sheet:
+    source = as_rereadable(source)
+    sheet = (
+        file_sheet(source, layout) if isinstance(source, Upload | str | os.PathLike) else memory_sheet(source)
+    )
     if not len(sheet):
         raise InputError("it has no rows of data.")
     return sheet
@@ -113,61 +188,43 @@ def _select(table: Table, names: tuple[str, ...]) -> Table:
     return replace(table, values=values, names=names, layout=replace(table.layout, columns=names))
 
 
-def _subgroup_column(sheet: Sheet, layout: Layout) -> int | None:
-    if not isinstance(layout.subgroup, str) or layout.subgroup == ONE_TO_A_ROW:
-        return None
-    return sheet.index.require([layout.subgroup], _SUBGROUP_FORMS)[0]
+def _holds_no_more(source: Any, layout: Layout) -> bool:
+    """Whether these are rows of the layout's numbers, and nothing else is there or needed."""
+    rows = [source] if type(source) is dict else source
+    labelled = layout.by or (isinstance(layout.subgroup, str) and layout.subgroup != ONE_TO_A_ROW)
+    return not labelled and type(rows) is list and all(len(row) == len(layout.columns) for row in rows)
 
 
-def _first_table(sheet: Sheet, layout: Layout, source: str) -> Table:
-    time = None if layout.time is None else sheet.index.require([str(layout.time)])[0]
-    roles = guess_roles(sheet, layout, time, _subgroup_column(sheet, layout))
-    names = sheet.index.names
-    if layout.subgroup is None and roles.subgroup is None and holds_repeats(sheet, roles):
-        layout = replace(layout, subgroup=ONE_TO_A_ROW)
-    if layout.subgroup == ONE_TO_A_ROW and not layout.columns:
-        roles = _numbered_only(roles, names)
-    if not roles.measurements:
-        others = listed([f"{quoted(names[at])} ({reason})" for at, reason in roles.left_out.items()])
-        raise InputError(
-            f"no column holds measurements{others and ': ' + others}. Name them with --columns, "
-            "or check --delimiter and --header-row."
-        )
-    if layout.order == "time" and roles.time is None:
-        raise InputError("--order time needs a time column. Name one with --time.")
-    layout = replace(
-        layout,
-        columns=tuple(names[at] for at in roles.measurements),
-        time=None if roles.time is None else names[roles.time],
-        subgroup=layout.subgroup if roles.subgroup is None else names[roles.subgroup],
+def _wide(sheet: Sheet, layout: Layout) -> Sheet:
+    """A later table may be long or wide, whichever the first was."""
+    if all(sheet.index.find(name) is not None for name in layout.columns):
+        return sheet
+    known = layout.long and all(sheet.index.find(name) is not None for name in layout.long[:2])
+    time = layout.time if layout.time and sheet.index.find(layout.time) is not None else None
+    long = tuple(name for name in layout.long or () if sheet.index.find(name) is not None) if known else None
+    layout = replace(layout, long=long, time=time, by=layout.by or ())
+    if not (long and time):
+        layout = settle_long_form(sheet, layout)
+    return widen(sheet, layout, first=False) if layout.long else sheet
+
+
+def _has_one_mark(sheet: Sheet, layout: Layout) -> bool:
+    if layout.decimal is None:
+        return False
+    other = "[.]" if layout.decimal == "," else ","
+    return not any(is_text(sheet[name]) and matching(sheet[name], other).any() for name in layout.columns)
+
+
+def _in_order(
+    sheet: Sheet, layout: Layout, time: str | None, ready: Array | None
+) -> tuple[Sheet, Array, Timeline | None]:
+    """The sheet, its checked numbers and its times, sorted if that was asked for."""
+    values, notes = checked(numbers_in(sheet, layout) if ready is None else ready, layout)
+    sheet, timeline = (
+        sheet.noting(*notes) if notes else sheet,
+        None if time is None else read_timeline(sheet, time, layout),
     )
-    sheet.index.require(layout.columns)  # Later tables are matched by name, so none may stand twice.
-    sheet = sheet.noting(*hints(sheet, roles, layout))
-    return assemble(drop_spacers(sheet, roles.measurements), _without_padding(roles, sheet), layout, source)
-
-
-def _numbered_only(roles: Roles, names: Sequence[str]) -> Roles:
-    """Beside x1 to x5, a worksheet often has their mean and range."""
-    repeats = [at for at in roles.measurements if is_numbered(names[at])]
-    if len(repeats) < 2:
-        return roles
-    others = {at: "not numbered like the others" for at in roles.measurements if at not in repeats}
-    return replace(roles, measurements=repeats, left_out=roles.left_out | others)
-
-
-def _without_padding(roles: Roles, sheet: Sheet) -> Roles:
-    """A column with neither a name nor a value, as a delimiter at the end of each line makes, is no news."""
-    left_out = {
-        at: reason
-        for at, reason in roles.left_out.items()
-        if not (sheet.columns[at].name.startswith(UNNAMED) and sheet.columns[at].kind() == "blank")
-    }
-    return replace(roles, left_out=left_out)
-
-
-def _later_table(sheet: Sheet, layout: Layout, source: str, time_required: bool) -> Table:
-    measurements, subgroup = sheet.index.require(layout.columns), _subgroup_column(sheet, layout)
-    if time_required:
-        sheet.index.require([str(layout.time)])
-    time = None if layout.time is None else sheet.index.find(layout.time)
-    return assemble(drop_spacers(sheet, measurements), Roles(measurements, time, subgroup), layout, source)
+    if timeline is None or layout.order != "time" or (np.diff(order := order_in_time(timeline)) > 0).all():
+        return sheet, values, timeline
+    note = f"Sorted by {quoted(timeline.name)}; rows in the results count in that order."
+    return sheet.take(order).noting(note), values[order], timeline.take(order)

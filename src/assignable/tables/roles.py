@@ -2,160 +2,146 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.errors import InputError
+from assignable.tables import vocabulary as said
+from assignable.tables.cells import Column, Sheet, is_text, label_codes, to_numpy
 from assignable.tables.dates import dates_from_numbers
-from assignable.tables.names import UNNAMED, quoted, words
-from assignable.tables.numbers import reading
-from assignable.tables.sheet import Column, Sheet
-from assignable.tables.subgroups import is_numbered, run_starts
-from assignable.tables.table import Layout
+from assignable.tables.kinds import Sample, sample_of
+from assignable.tables.names import UNNAMED, listed, quoted, words
+from assignable.tables.subgroups import is_numbered, run_sizes
+from assignable.tables.table import ONE_TO_A_ROW, Layout
 
-MEASUREMENT = "measurement"
-TIME = "time"
-COUNTER = "counter"
-EMPTY = "empty"
-TEXT = "text"
+MEASUREMENT, TIME, COUNTER, EMPTY = "measurement", "time", "counter", "empty"
+TEXT, LABEL, FLAG, NO_NAME = "text", "label", "0/1 flag", "no name"
 
-
-def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# These name a point in time, whatever stands under them.
-_CALENDAR = _vocabulary("date datetime timestamp stamp year datum zeitstempel jahr fecha annee ano 日期 日付")
-# These may also name a duration that was measured, so the values must run one way.
-_CLOCK = _vocabulary(
-    "time ts epoch unix elapsed month week day days hour hours minute minutes second seconds period quarter "
-    "zeit uhrzeit tag woche monat temps heure jour tiempo tempo hora dia 时间 時間 時刻 время"
-)
-_SUBGROUP = _vocabulary(
-    "subgroup sample group subgrp stichprobe untergruppe gruppe echantillon muestra subgrupo amostra campione"
-)
-_BATCH = _vocabulary("batch lot charge lote")
-_NUMBERING = _vocabulary("no nr num number # id index idx code nummer numero")
-_IDENTIFIER = (
-    _SUBGROUP
-    | (_BATCH - {"charge"})
-    | (_NUMBERING - {"no", "id", "number"})
-    | _vocabulary(
-        "row record obs observation serial sn seq sequence step counter part piece item run trial replicate "
-        "order job wafer operator inspector machine line "
-        "station cavity shift phase window teil 序号 编号 番号"
-    )
-)
-_LABEL = _vocabulary("label class flag anomaly changepoint outlier fault alarm status state mode category")
-_REPEAT = _vocabulary("obs observation rep replicate repeat piece sample")
 _LARGEST_GUESSED_SUBGROUP = 25
+_SUBGROUP_FORMS = f" --subgroup takes a column, a size or {ONE_TO_A_ROW!r}."
 
 
 @dataclass(frozen=True)
-class Roles:
-    """Positions of columns in a sheet."""
+class Role:
+    """What a column would be taken for, unasked."""
 
-    measurements: list[int]
-    time: int | None = None
-    subgroup: int | None = None
-    left_out: dict[int, str] = field(default_factory=dict)  # with the reason
-
-
-def guess_roles(sheet: Sheet, layout: Layout, time: int | None, subgroup: int | None) -> Roles:
-    """Settles what the user has not: `time` and `subgroup` are the columns that they named, if any."""
-    named = sheet.index.require(layout.columns)
-    open_columns = [at for at in range(len(sheet.columns)) if at not in {*named, time, subgroup}]
-    found = {at: role_of(sheet.columns[at], layout, first=at == 0) for at in open_columns}
-    if time is None:
-        times = [at for at, role in found.items() if role == TIME]
-        time = min(times, key=lambda at: sheet.columns[at].kind(layout.missing) != "time", default=None)
-    if time is None and subgroup is not None and sheet.columns[subgroup].kind(layout.missing) == "time":
-        time = subgroup
-    if layout.subgroup is None:
-        labels = (at for at, role in found.items() if role in (COUNTER, TEXT))
-        subgroup = next((at for at in labels if _marks_subgroups(sheet.columns[at])), None)
-    measurements = named or [at for at, role in found.items() if role == MEASUREMENT]
-    if not measurements and len(found) == len(sheet.columns) == 1 and sheet.columns[0].kind() == "number":
-        return Roles([0])  # Whatever a lone column looks like, it is what the user came with.
-    left_out = {
-        at: "not asked for" if role == MEASUREMENT else role
-        for at, role in found.items()
-        if at not in {*measurements, time, subgroup}
-    }
-    return Roles(measurements, time, subgroup, left_out)
+    name: str
+    role: str
+    sample: Sample
+    column: Column
 
 
-def role_of(column: Column, layout: Layout, first: bool = False) -> str:
-    """MEASUREMENT, or what else the column is. The name alone never decides against a column of decimals."""
-    kind, name = column.kind(layout.missing), words(column.name)
-    # "Defects per batch" counts defects, and "batch weight" is a weight.
-    noun = name[-1] if name and "per" not in name else ""
-    if kind == "blank":
+def roles_of(sheet: Sheet, layout: Layout, taken: Collection[str] = ()) -> list[Role]:
+    roles = []
+    for at, (name, column) in enumerate(zip(sheet.index.names, sheet.cells.columns, strict=True)):
+        if name not in taken:
+            sample = sample_of(column, layout.missing)
+            roles.append(Role(name, _role(name, sample, column, first=at == 0), sample, column))
+    return roles
+
+
+def time_among(roles: list[Role]) -> str | None:
+    """Dates come before numbers that only count time."""
+    times = sorted((each for each in roles if each.role == TIME), key=lambda each: each.sample.kind != "time")
+    return times[0].name if times else None
+
+
+def settle_columns(sheet: Sheet, layout: Layout) -> tuple[Layout, list[Role]]:
+    """The layout with its variables, time and subgroups, as the sheet spells them; and the other columns."""
+    index, subgroup = sheet.index, layout.subgroup
+    named, by = index.spelt(layout.columns), layout.by and index.spelt(layout.by)
+    time = None if layout.time is None else index.spelt([str(layout.time)])[0]
+    if isinstance(subgroup, str) and subgroup != ONE_TO_A_ROW:
+        subgroup = index.spelt([subgroup], _SUBGROUP_FORMS)[0]
+    roles = roles_of(sheet, layout, [*named, *(by or ()), str(time)])
+    time = time or time_among(sorted(roles, key=lambda each: each.name == subgroup))
+    roles = [each for each in roles if each.name not in (time, subgroup)]
+    if subgroup is None and not layout.counts:
+        subgroup = next(
+            (each.name for each in roles if each.role in (COUNTER, TEXT) and _marks_subgroups(each)), None
+        )
+    columns = named or tuple(each.name for each in roles if each.role == MEASUREMENT)
+    if not columns and len(index.names) == 1 and sample_of(sheet.cells.column(0)).kind == "number":
+        # Whatever a lone column looks like, it is what the user came with.
+        columns, time = (index.names[0],), None
+    repeats = tuple(filter(is_numbered, columns))
+    if subgroup is None and _are_repeats(repeats, [name for name in columns if name not in repeats]):
+        subgroup = ONE_TO_A_ROW
+    if subgroup == ONE_TO_A_ROW and not named and len(repeats) > 1:
+        # Beside x1 to x5, a worksheet often has their mean and range.
+        columns = repeats
+        roles = [
+            replace(each, role="not numbered like the others") if each.role == MEASUREMENT else each
+            for each in roles
+        ]
+    others = [each for each in roles if each.name not in {*columns, subgroup}]
+    return replace(layout, columns=columns, time=time, subgroup=subgroup, by=by), others
+
+
+def left_out(others: list[Role]) -> list[str]:
+    """A column with neither a name nor a value, as a delimiter at the end of each line makes, is no news."""
+    return [
+        f"{each.name} ({'not asked for' if each.role == MEASUREMENT else each.role})"
+        for each in others
+        if not (each.role == EMPTY and each.name.startswith(UNNAMED))
+    ]
+
+
+def require_measurements(layout: Layout, others: list[Role]) -> None:
+    if not layout.columns:
+        found = listed([f"{quoted(each.name)} ({each.role})" for each in others])
+        raise InputError(
+            f"no column holds measurements{found and ': ' + found}. Name them with --columns, "
+            "or check --delimiter and --header-row."
+        )
+
+
+def _role(name: str, sample: Sample, column: Column, first: bool) -> str:
+    """The name alone never decides against a column of decimals."""
+    parts, noun, values = words(name), said.noun(name), sample.values
+    if sample.kind == "blank":
         return EMPTY
-    if kind == "time" or names_a_date(column.name):
+    if sample.kind == "time" or said.names_a_date(name):
         return TIME
-    if kind == "text":
-        return TIME if len(name) == 1 and noun in _CLOCK else TEXT
-    if column.name.startswith(UNNAMED):
-        return "no name"
-    sample = _numbers_in(column.sample(layout.missing))
-    whole = bool(np.all(sample == np.round(sample)))
-    clock = bool(name) and set(name) <= _CLOCK | _CALENDAR | _NUMBERING | {
-        "s",
-        "ms",
-        "sec",
-        "min",
-        "h",
-        "utc",
-    }
-    clock = clock and not _CLOCK.isdisjoint(name)
-    if (clock and _runs_one_way(sample)) or ((noun in _CLOCK or name == ["t"]) and _evenly_spaced(sample)):
+    if sample.kind == "text":
+        return TIME if len(parts) == 1 and noun in said.CLOCK - said.TAG else TEXT
+    if name.startswith(UNNAMED):
+        return NO_NAME
+    steps = np.diff(values)
+    clock = (
+        not said.CLOCK.isdisjoint(parts)
+        and set(parts) <= said.CLOCK | said.CALENDAR | said.NUMBERING | said.TIME_UNIT
+    )
+    if (clock and _one_way(steps)) or ((noun in said.CLOCK or parts == ["t"]) and _even(steps)):
         return TIME
-    if len(sample) >= 5 and np.all(_steps(sample) >= 0) and _runs_one_way(sample) and _are_dates(sample):
+    if (
+        len(values) >= 5
+        and np.all(steps >= 0)
+        and _one_way(steps)
+        and dates_from_numbers(values, False) is not None
+    ):
         return TIME
-    if not whole:
-        return COUNTER if first and len(sample) >= 10 and _evenly_spaced(sample) else MEASUREMENT
-    if noun in _LABEL or name[:1] == ["is"]:
-        return "label"
-    if noun in _IDENTIFIER or (noun in _NUMBERING and _identifies(name, sample)):
+    if np.any(values != np.round(values)):
+        return COUNTER if first and len(values) >= 10 and _even(steps) else MEASUREMENT
+    if noun in said.LABEL or parts[:1] == ["is"]:
+        return LABEL
+    if noun in said.IDENTIFIER or (noun in said.NUMBERING and _identifies(parts, values)):
         return COUNTER
-    if column.cells.dtype != object and set(sample) <= {0, 1}:
-        sample = np.unique(column.cells[column.cells == column.cells])
-    if set(sample) == {0, 1}:
-        return "0/1 flag"
-    return COUNTER if _counts(sample) else MEASUREMENT
+    if set(values) <= {0, 1} and not is_text(column):
+        whole = np.unique(to_numpy(column))
+        return FLAG if set(whole[~np.isnan(whole)]) == {0, 1} else MEASUREMENT
+    return FLAG if set(values) == {0, 1} else COUNTER if _counts(values) else MEASUREMENT
 
 
-def names_a_date(name: str) -> bool:
-    """'Start date' and 'year' do; 'failures per year' and 'units to date' do not."""
-    parts = words(name)
-    return bool(parts) and parts[-1] in _CALENDAR and {"per", "to"}.isdisjoint(parts)
-
-
-def _numbers_in(cells: Array) -> Array:
-    if cells.dtype == object:
-        cells = np.array([each.value(".") for cell in cells if (each := reading(cell))])
-    return np.clip(cells.astype(float), -1e300, 1e300)  # So that no step between them overflows.
-
-
-def _are_dates(values: Array) -> bool:
-    return dates_from_numbers(values, serial=False) is not None
-
-
-def _steps(values: Array) -> Array:
-    return np.diff(values[np.isfinite(values)])
-
-
-def _runs_one_way(values: Array) -> bool:
-    steps = _steps(values)
+def _one_way(steps: Array) -> bool:
     up, down = np.sum(steps > 0), np.sum(steps < 0)
     return bool(max(up, down) > 4 * min(up, down))
 
 
-def _evenly_spaced(values: Array) -> bool:
-    steps = _steps(values)
+def _even(steps: Array) -> bool:
     if len(steps) < 2 or not (usual := np.sort(steps)[len(steps) // 2]):
         return False
     return bool(np.mean(np.abs(steps - usual) <= 1e-6 * abs(usual)) >= 0.9)
@@ -163,7 +149,7 @@ def _evenly_spaced(values: Array) -> bool:
 
 def _identifies(name: list[str], values: Array) -> bool:
     """'ID' is also an inner diameter, 'NO' a gas and 'acid number' a measurement."""
-    if not _IDENTIFIER.isdisjoint(name) or not _LABEL.isdisjoint(name) or _runs_one_way(values):
+    if not (said.IDENTIFIER | said.LABEL).isdisjoint(name) or _one_way(np.diff(values)):
         return True
     distinct = len(np.unique(values))
     return (distinct == len(values) >= 20) or (len(name) > 1 and distinct <= 3)
@@ -171,47 +157,47 @@ def _identifies(name: list[str], values: Array) -> bool:
 
 def _counts(values: Array) -> bool:
     """1, 2, 3, ... with a few gaps; 10, 20, 30, ...; 1, 1, 2, 2, ...; or 1, 2, 3, 1, 2, 3, ..."""
-    steps = _steps(values)
+    steps, from_start = np.diff(values), len(values) > 0 and values[0] in (0, 1)
     if len(steps) < 4:
-        return len(steps) >= 2 and values[0] in (0, 1) and bool(np.all(steps == 1))
-    if _evenly_spaced(values):
+        return len(steps) >= 2 and from_start and bool(np.all(steps == 1))
+    if _even(steps):
         return True
-    runs = np.diff(run_starts(values))
+    runs = np.diff(np.flatnonzero(np.append(True, steps)))
     if len(runs) >= 3 and np.all(runs == runs[0]) and np.all(steps[steps != 0] == 1):
-        return bool(values[0] in (0, 1))
-    restarts = values[1:] == values[0]
-    return len(values) == len(steps) + 1 and values[0] in (0, 1) and bool(np.all((steps == 1) != restarts))
+        return from_start
+    return from_start and bool(np.all((steps == 1) != (values[1:] == values[0])))
 
 
-def _marks_subgroups(column: Column) -> bool:
+def _usual_run(column: Column) -> int:
+    sizes = run_sizes(label_codes(column))
+    return int(np.sort(sizes)[len(sizes) // 2])
+
+
+def _marks_subgroups(each: Role) -> bool:
     """By its name, and by labels that repeat in runs. Batches are often too unlike to be pooled unasked."""
-    name = [word for word in words(column.name) if word not in _NUMBERING]
-    if "".join(name) not in _SUBGROUP:
+    name = said.core(each.name)
+    return name in said.SUBGROUP and 2 <= _usual_run(each.column) <= (
+        np.inf if name == "subgroup" else _LARGEST_GUESSED_SUBGROUP
+    )
+
+
+def _are_repeats(numbered: tuple[str, ...], others: list[str]) -> bool:
+    """obs1, obs2, ... are a subgroup to a row. So are x1, x2, ... if their mean stands beside them."""
+    stems = {"".join(words(name.rstrip("0123456789"))) for name in numbered}
+    if len(numbered) < 2 or len(stems) > 1:
         return False
-    sizes = np.diff(run_starts(column.cells), append=len(column.cells))
-    usual = np.sort(sizes)[len(sizes) // 2]
-    return bool(usual >= 2 and ("".join(name) == "subgroup" or usual <= _LARGEST_GUESSED_SUBGROUP))
+    summed_up = bool(others) and all("".join(words(name)) in said.SUMMARY for name in others)
+    return summed_up or (stems <= said.REPEAT and len(others) <= 3)
 
 
-def holds_repeats(sheet: Sheet, roles: Roles) -> bool:
-    """Whether the names say that each row is a subgroup: obs1, obs2, ... do; x1, x2, ... may be variables."""
-    names = [sheet.columns[at].name for at in roles.measurements]
-    stems = ["".join(words(name.rstrip("0123456789"))) for name in names if is_numbered(name)]
-    return len(stems) > 1 and len(set(stems)) == 1 and stems[0] in _REPEAT and len(names) - len(stems) <= 3
-
-
-def hints(sheet: Sheet, roles: Roles, layout: Layout) -> Iterator[str]:
-    """What a counter that was left out may mean for the user."""
-    for column in (sheet.columns[at] for at, role in roles.left_out.items() if role in (COUNTER, TEXT)):
-        sample, name = column.sample(), quoted(column.name)
-        run = len(sample) / max(len(run_starts(sample)), 1)
-        batches = not _BATCH.isdisjoint(words(column.name)) and 2 <= run <= _LARGEST_GUESSED_SUBGROUP
-        if batches and layout.subgroup is None:
+def hints(layout: Layout, others: list[Role]) -> Iterator[str]:
+    """What a label that was left out may mean for the user."""
+    for each in (each for each in others if each.role in (COUNTER, TEXT)):
+        name, values = quoted(each.name), each.sample.values
+        batches = not said.BATCH.isdisjoint(words(each.name)) and layout.subgroup is None
+        if batches and 2 <= _usual_run(each.column[:200]) <= _LARGEST_GUESSED_SUBGROUP:
             yield f"If {name} marks subgroups, give it as --subgroup."
-        if (
-            roles.time is None
-            and len(sample) > 2
-            and sample.dtype != object
-            and np.all(sample[1:] < sample[:-1])
-        ):
+        if said.core(each.name) in said.GROUP and label_codes(each.column).max() > 0:
+            yield f"The values of {name} are pooled. If each is a process of its own, give it as --by."
+        if layout.time is None and len(values) > 2 and np.all(np.diff(values) < 0):
             yield f"{name} counts down. If the newest row is first, give it as --time, with --order time."

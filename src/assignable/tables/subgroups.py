@@ -10,9 +10,9 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
+from assignable.tables.cells import filled_down, occurrences, paired
 from assignable.tables.limits import MAX_CELLS, check_limit
 from assignable.tables.names import counted, listed, quoted, rows_named
-from assignable.tables.sheet import blanks
 
 _NUMBERED = re.compile(r"(.*?)(?:[\s_.-]+t|[\s_.#(\[-]*)(\d{1,9})[)\]]?")
 # Short subgroups are padded to the longest. Beyond a small table, that may multiply its size only so far.
@@ -21,23 +21,22 @@ _MOST_PADDING = 10
 
 
 @dataclass(frozen=True)
-class Grouping:
-    """Subgroups as runs of rows. `order`, if any, first brings each subgroup's rows together."""
+class Subgroups:
+    """Each row's subgroup, numbered in the order of their first rows."""
 
-    starts: Array
-    rows: int
-    order: Array | None = None
+    numbers: Array
 
     @property
     def sizes(self) -> Array:
-        return np.diff(self.starts, append=self.rows)
+        return np.bincount(self.numbers)
 
     @property
     def first_rows(self) -> Array:
-        return self.starts if self.order is None else self.order[self.starts]
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.numbers), prepend=-1))
 
     def arrange(self, values: Array) -> Array:
-        values = values if self.order is None else values[self.order]
+        if (np.diff(self.numbers) < 0).any():
+            values = values[np.argsort(self.numbers, kind="stable")]
         sizes = self.sizes
         shape = (len(sizes), int(sizes.max()), values.shape[1])
         if sizes.min() == shape[1]:
@@ -61,36 +60,28 @@ class Grouping:
         return notes
 
 
-def run_starts(labels: Array) -> Array:
-    """Where the label changes. A blank goes on with the label above it, as under a merged cell."""
-    filled = np.flatnonzero(~blanks(labels))
-    if not len(filled):
-        return filled
-    given = _comparable(labels[filled])
-    return filled[np.append(True, given[1:] != given[:-1])]
+def run_sizes(labels: Array) -> Array:
+    return np.diff(np.flatnonzero(np.diff(filled_down(labels), prepend=-2)), append=len(labels))
 
 
-def _comparable(labels: Array) -> Array:
-    if labels.dtype != object:
-        return labels
-    return np.array([str(label).strip().casefold() for label in labels], dtype=object)
+def by_size(rows: int, size: int, groups: Array | None = None) -> Subgroups:
+    size = min(size, rows)
+    return Subgroups(
+        np.arange(rows) // size if groups is None else paired(groups, occurrences(groups) // size)
+    )
 
 
-def by_size(rows: int, size: int) -> Grouping:
-    return Grouping(np.arange(0, rows, min(size, rows)), rows)
-
-
-def by_label(labels: Array, name: str) -> Grouping:
+def by_label(labels: Array, name: str, groups: Array | None = None) -> Subgroups:
     """A label that comes back later, such as a shift's, starts a new subgroup. But where no label ever
     repeats in the next row (1, 2, 3, 1, 2, 3), the subgroups were stacked piece by piece."""
-    starts = run_starts(labels)
-    if not len(starts) or starts[0]:
+    if labels[0] < 0:
         raise InputError(f"row 1, column {quoted(name)}: it names no subgroup.")
-    if len(starts) == len(labels):
-        _, first, inverse = np.unique(_comparable(labels), return_index=True, return_inverse=True)
-        order = np.argsort(first[inverse], kind="stable")
-        return Grouping(run_starts(first[inverse][order]), len(labels), order)
-    return Grouping(starts, len(labels))
+    groups = 0 * labels if groups is None else groups
+    labels, order = paired(groups, filled_down(labels)), np.argsort(groups, kind="stable")
+    runs = np.empty_like(labels)
+    runs[order] = np.cumsum(np.diff(labels[order], prepend=-1) != 0)
+    stacked = runs.max() == len(labels) and not groups.any()
+    return Subgroups(labels if stacked else paired(groups, runs))
 
 
 def is_numbered(name: str) -> bool:

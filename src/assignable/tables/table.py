@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 from assignable.errors import InputError
 from assignable.options import READING
 
-ONE_TO_A_ROW = "rows"
+ONE_TO_A_ROW, NONE = "rows", "none"
 
 _CHOICES = {option.name: option.choices for option in READING if option.choices}
 
@@ -33,12 +35,25 @@ class Layout:
     missing: tuple[str, ...] = ()
     sheet: str | None = None
     header_row: int | None = None  # counted from 1; 0 says that there is no header
+    long: tuple[str, ...] | None = None  # the columns of tags and of values, and that which matches the lines
+    by: tuple[str, ...] | None = None
+    counts: tuple[str, ...] | None = None
+    size: str | float | None = None  # what the counts are out of: the last of `columns`, or a number
+    one_mark: bool = False  # found, not given: the first table had `decimal`, and no mark for thousands
 
     def __post_init__(self) -> None:
         for name in ("columns", "missing"):
-            given = getattr(self, name)
-            items = [given] if isinstance(given, str | int | float) else () if given is None else given
-            object.__setattr__(self, name, tuple(str(item) for item in items))
+            object.__setattr__(self, name, as_names(getattr(self, name)))
+        for name in ("long", "by", "counts"):
+            if (given := getattr(self, name)) is not None:
+                names = as_names(given.split(",") if name == "long" and isinstance(given, str) else given)
+                object.__setattr__(self, name, () if names == (NONE,) else names)
+        if self.long and len(self.long) not in (2, 3):
+            raise InputError(f"long needs two columns, that of the tags and that of the values, or {NONE!r}.")
+        if not isinstance(self.size, str | None):
+            if not (isinstance(self.size, Real) and 0 < self.size < np.inf):
+                raise InputError(f"size must be a column's name or a number above 0, not {self.size!r}.")
+            object.__setattr__(self, "size", float(self.size))
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 allowed = " or ".join(map(repr, choices))
@@ -69,11 +84,18 @@ class Layout:
         return replace(self, **given) if given else self
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "columns": list(self.columns), "missing": list(self.missing)}
+        return {
+            name: list(value) if isinstance(value, tuple) else value for name, value in vars(self).items()
+        }
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Layout:
         return cls().with_options(**saved)
+
+
+def as_names(given: Any) -> tuple[str, ...]:
+    items = [given] if isinstance(given, str | int | float) else () if given is None else given
+    return tuple(map(str, items))
 
 
 def _is_count(value: object, least: int) -> bool:
@@ -94,6 +116,7 @@ class Table:
     notes: tuple[str, ...] = ()
     source: str = "the data"
     stamps: NDArray[Any] | None = None  # (time,) dates, numbers or text; made into words only on demand
+    groups: NDArray[Any] | None = None  # (time,) the name of each step's group, with `layout.by`
 
     def __len__(self) -> int:
         return len(self.values)
@@ -117,25 +140,73 @@ class Table:
             return None
         return self.stamps[known].astype("M8[us]").astype(np.int64)[np.maximum(known.cumsum() - 1, 0)]
 
-    def take(self, rows: NDArray[Any]) -> Table:
-        stamps = None if self.stamps is None else self.stamps[rows]
-        return replace(self, values=self.values[rows], stamps=stamps)
+    @cached_property
+    def members(self) -> dict[str, NDArray[Any]]:
+        """The steps of each group, in the order in which the groups first appear."""
+        assert self.groups is not None
+        places: dict[str, int] = {}
+        codes = np.array([places.setdefault(name, len(places)) for name in self.groups.tolist()], dtype=int)
+        names: dict[str, tuple[int, str]] = {}
+        same = [names.setdefault(group_key(name), (len(names), name))[0] for name in places]
+        parts = rows_by_code(np.array(same, dtype=int)[codes])
+        return {name: parts[number] for number, name in names.values()}
+
+    def take(self, rows: NDArray[Any] | slice) -> Table:
+        stamps, groups = (None if each is None else each[rows] for each in (self.stamps, self.groups))
+        return replace(self, values=self.values[rows], stamps=stamps, groups=groups)
+
+    def of_group(self, name: str) -> Table:
+        key = group_key(name)
+        return self.take(
+            next((rows for each, rows in self.members.items() if group_key(each) == key), slice(0))
+        )
 
     def head(self, steps: int) -> Table:
-        stamps = None if self.stamps is None else self.stamps[:steps]
-        return replace(self, values=self.values[:steps], stamps=stamps)
+        return self.take(slice(steps))
 
     def after(self, steps: int) -> Table:
-        stamps = None if self.stamps is None else self.stamps[steps:]
-        return replace(self, values=self.values[steps:], stamps=stamps) if steps else self
+        return self.take(slice(steps, None)) if steps else self
 
 
-def first_rows(table: Table, rows: int) -> Table:
-    """The baseline that --baseline-rows names."""
-    if rows > len(table):
+def rows_by_code(codes: NDArray[Any]) -> list[NDArray[Any]]:
+    """The rows of each code that occurs. Small integers sort much faster."""
+    order = np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+    return list(filter(len, np.split(order, np.cumsum(np.bincount(codes))[:-1])))
+
+
+def group_key(name: str) -> str:
+    """What two spellings of one group share: 'Line A' and 'line a', or '07' and a spreadsheet's 7."""
+    return re.sub(r"(?<![^ ])0+(?=\d+(?![^ ]))", "", name.casefold())
+
+
+def baseline_steps(table: Table, rows: int | None, each: int | None) -> NDArray[Any]:
+    """Which steps are the baseline that --baseline-rows or --baseline-each names."""
+    for name, count in (("baseline_rows", rows), ("baseline_each", each)):
+        if not (count is None or (isinstance(count, Integral) and count >= 0)):
+            raise InputError(f"{name} must be a whole number, not {count!r}.")
+    if rows and each:
+        raise InputError("Give --baseline-rows or --baseline-each, not both.")
+    if (rows or 0) > len(table):
         unit = "subgroups, and --baseline-rows counts subgroups" if table.values.shape[1] > 1 else "rows"
         raise InputError(f"--baseline-rows is {rows:,}, but {table.source} has only {len(table):,} {unit}.")
-    return table.head(rows)
+    chosen = np.arange(len(table)) < (rows or 0)
+    if each and table.groups is None:
+        raise InputError(
+            f"--baseline-each needs groups, and {table.source} has none. Name their column with --by."
+        )
+    for steps in table.members.values() if each else ():
+        chosen[steps[:each]] = True
+    return chosen
+
+
+def only_baseline(table: Table, chosen: NDArray[Any]) -> Table:
+    """Up to the last chosen step. Others before it are blank, so that the rows keep their numbers."""
+    table, chosen = table.head(last := int(np.flatnonzero(chosen)[-1]) + 1), chosen[:last]
+    return (
+        table
+        if chosen.all()
+        else replace(table, values=np.where(chosen[:, None, None], table.values, np.nan))
+    )
 
 
 def stamp_text(stamp: Any) -> str | None:

@@ -3,26 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 import numpy as np
+import pyarrow.compute as pc
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.dates import (
-    DAY,
-    as_stamps,
-    dates_from_iso,
-    dates_from_numbers,
-    read_clock,
-    read_date,
-    split_stamp,
-)
+from assignable.tables import dates
+from assignable.tables.cells import Column, Sheet, as_list, blanks, filled_down, is_text, to_numpy
+from assignable.tables.kinds import sample_of
 from assignable.tables.names import quoted, rows_named
-from assignable.tables.numbers import is_missing, reading
-from assignable.tables.roles import names_a_date
-from assignable.tables.sheet import Column, Sheet, blanks
-from assignable.tables.table import Layout, stamp_text
+from assignable.tables.numbers import Written
+from assignable.tables.table import Layout
+from assignable.tables.vocabulary import names_a_date
 
 # A clock that is set back, or a late entry, is worth a note. More than this is a table in another order.
 _MOST_STEPS_BACK = 0.2
@@ -36,139 +29,117 @@ class Timeline:
     notes: tuple[str, ...] = ()
     sortable: bool = True
 
-
-def read_timeline(sheet: Sheet, position: int, layout: Layout) -> Timeline:
-    column = sheet.columns[position]
-    cells = column.cells
-    if cells.dtype.kind in "fiu":
-        cells = _or_else(dates_from_numbers(cells.astype(float), names_a_date(column.name)), cells)
-    elif cells.dtype == object:
-        cells = _or_else(dates_from_iso(cells), cells)
-    kind = "time" if cells.dtype.kind == "M" else column.kind(layout.missing)
-    clock = _clock_beside(sheet, position, cells) if kind == "time" else None
-    if cells.dtype != object and clock is None:
-        return Timeline(column.name, _coarsest(cells) if cells.dtype.kind == "M" else cells, cells)
-    texts = ["" if is_missing(cell, layout.missing) else str(cell).strip() for cell in cells]
-    as_written = np.array(texts, dtype=object)
-    if kind == "number":
-        mark = sheet.decimal or "."
-        instants = np.array([each.value(mark) if (each := reading(text)) else np.nan for text in texts])
-        return Timeline(column.name, as_written, instants)
-    if kind != "time":
-        return Timeline(column.name, as_written)
-    if clock is not None:
-        days = accumulate((split_stamp(text)[0] for text in texts), _or_day_above)
-        texts = [f"{day} {time or ''}".strip() for day, time in zip(days, clock.cells, strict=True)]
-    return _read_texts(column.name, texts, layout.dates)
+    def take(self, rows: Array) -> Timeline:
+        return replace(
+            self, stamps=self.stamps[rows], instants=None if self.instants is None else self.instants[rows]
+        )
 
 
-def _or_else(dates: Array | None, cells: Array) -> Array:
-    return cells if dates is None else dates
+def read_timeline(sheet: Sheet, name: str, layout: Layout) -> Timeline:
+    position = sheet.index.require([name])[0]
+    column, name = sheet.cells.column(position), sheet.index.names[position]
+    cells = dates.dates_from_iso(column) if is_text(column) else to_numpy(column)
+    if cells is None and (kind := sample_of(column, layout.missing).kind) != "time":
+        if kind != "number":
+            return Timeline(name, _as_written(column, layout))
+        written = Written(column)
+        cells = np.where(np.isnan(written.comma) | (sheet.decimal != ","), written.either, written.comma)
+    if cells is not None and cells.dtype.kind == "f":
+        if (found := dates.dates_from_numbers(cells, names_a_date(name))) is None:
+            return Timeline(name, cells, cells)
+        cells = found
+    clock = clock_beside(sheet, position)
+    if cells is None:
+        return _from_parts(name, column, clock and sheet[clock], layout)
+    if clock and _coarsest(cells).dtype == "M8[D]":
+        days = cells[filled_down(np.where(np.isnat(cells), -1, np.arange(len(cells))))]
+        cells = days.astype("M8[us]") + np.nan_to_num(dates.split_stamps(sheet[clock]).clock).astype("m8[us]")
+    return Timeline(name, _coarsest(cells), cells)
 
 
-def _or_day_above(above: str, day: str) -> str:
-    """A log may give each day only in its first row."""
-    return day or above
-
-
-def _clock_beside(sheet: Sheet, at: int, dates: Array) -> Column | None:
-    """The time of day, where a table gives it in a column of its own next to the date."""
-    for column in (*sheet.columns[at + 1 : at + 2], *sheet.columns[max(at - 1, 0) : at]):
-        first = column.part(0, 1)
-        day, clock = split_stamp(str(first[0])) if first.dtype == object else ("", "")
-        if not day and read_clock(clock):
-            own = [split_stamp(stamp_text(cell) or "") for cell in dates[:20]]
-            if not any(clock.strip("0:.") for _, clock in own):
-                return column
+def clock_beside(sheet: Sheet, at: int) -> str | None:
+    """The column of the time of day, where a table gives that next to the date."""
+    for place in (at + 1, at - 1):
+        textual = 0 <= place < sheet.cells.num_columns and is_text(column := sheet.cells.column(place))
+        if textual and dates.split_stamp(as_list(column[:1])[0]) == ("", True):
+            return sheet.index.names[place]
     return None
+
+
+def _as_written(column: Column, layout: Layout) -> Array:
+    return np.where(
+        blanks(column, layout.missing), "", to_numpy(pc.utf8_trim_whitespace(column.cast("string")))
+    )
 
 
 def _coarsest(stamps: Array) -> Array:
     """Without the zeros that a fine unit would print: dates alone if all fall at midnight."""
     for unit in ("M8[D]", "M8[s]", "M8[ms]"):
         # The first few usually rule a unit out, which saves converting them all.
-        if all(_fits(part, unit) for part in (stamps[:100], stamps[100:]) if len(part)):
+        if not any((part.astype(unit) < part).any() for part in (stamps[:100], stamps[100:]) if len(part)):
             return stamps.astype(unit, copy=False)
     return stamps
 
 
-def _fits(stamps: Array, unit: str) -> bool:
-    return stamps.dtype == unit or not (stamps.astype(unit) < stamps).any()
-
-
-def _read_texts(name: str, texts: list[str], order: str | None) -> Timeline:
-    """Each distinct date and time of day is parsed once."""
-    days: dict[str, int] = {}
-    clocks: dict[str, int] = {}
-    parts = map(split_stamp, texts)
-    codes = [(days.setdefault(day, len(days)), clocks.setdefault(clock, len(clocks))) for day, clock in parts]
-    day_codes, clock_codes = np.array(codes).T
-    read = [read_clock(clock) or (np.nan, 0) if clock else (0, 0) for clock in clocks]
-    time_of_day, offset = np.array(read, dtype=float)[clock_codes].T
-    as_written = np.array(texts, dtype=object)
+def _from_parts(name: str, column: Column, clocks: Column | None, layout: Layout) -> Timeline:
+    days, day, clock, offset = dates.split_stamps(column)
     if not any(days):
-        time_of_day[as_written == ""] = np.nan
-        midnights = np.cumsum(np.diff(time_of_day, prepend=np.nan) < -DAY / 2)
-        return Timeline(name, as_written, time_of_day + midnights * DAY)
-
-    dates = [read_date(day) for day in days]
-    if not any(dates):
-        return Timeline(name, as_written)
-    readings = {
-        each: np.array([date.get("any", date.get(each, np.nan)) for date in dates])[day_codes] * DAY
-        + time_of_day
-        for each in ([order] if order else _likely_orders(list(days)))
-    }
-    faults = {
-        each: (int(np.isnan(local).sum()), int(np.sum(np.diff(local) < 0)))
-        for each, local in readings.items()
-    }
-    best, *rivals = [readings[each] for each in readings if faults[each] == min(faults.values())]
-    if any(not np.array_equal(best, rival, equal_nan=True) for rival in rivals):
-        note = (
-            f"The dates in {quoted(name)}, such as {quoted(next(filter(None, texts)))}, can be read in "
-            "two ways, so they are shown as written. --dates dmy or --dates mdy settles it."
-        )
-        return Timeline(name, as_written, best - offset, (note,), sortable=False)
-    return Timeline(name, _coarsest(as_stamps(best)), best - offset)
-
-
-def _likely_orders(days: list[str]) -> list[str]:
-    """Dotted dates start with the day; a two-digit year comes first only between hyphens."""
-    example = next(filter(None, days))
-    return ["dmy"] if "." in example else ["dmy", "mdy", "ymd"] if "-" in example else ["dmy", "mdy"]
+        midnights = np.cumsum(np.diff(clock, prepend=np.nan) < -dates.DAY / 2)
+        return Timeline(name, _as_written(column, layout), clock + midnights * dates.DAY)
+    if not any(found := list(map(dates.read_day, days))):
+        return Timeline(name, _as_written(column, layout))
+    if clocks is not None and not np.nan_to_num(clock).any():
+        # A log may give each day only in its first row.
+        day = filled_down(np.where(np.array(list(map(bool, days)))[day], day, -1))
+        _, _, clock, offset = dates.split_stamps(clocks)
+    # Dotted dates start with the day; a two-digit year comes first only between hyphens.
+    example = next(text for text, read in zip(days, found, strict=True) if read)
+    orders = ["dmy"] if "." in example else ["dmy", "mdy", "ymd"] if "-" in example else ["dmy", "mdy"]
+    readings = [
+        np.array([read.get("any", read.get(order, np.nan)) for read in found])[day] * dates.DAY
+        + np.nan_to_num(clock)
+        for order in ([layout.dates] if layout.dates else orders)
+    ]
+    faults = [(int(np.isnan(local).sum()), int(np.sum(np.diff(local) < 0))) for local in readings]
+    best, *rivals = [local for local, count in zip(readings, faults, strict=True) if count == min(faults)]
+    if all(np.array_equal(best, rival, equal_nan=True) for rival in rivals):
+        return Timeline(name, _coarsest(dates.as_stamps(best)), dates.as_stamps(best - offset))
+    note = (
+        f"The dates in {quoted(name)}, such as {quoted(example)}, can be read in two ways, so they are shown "
+        "as written. --dates dmy or --dates mdy settles it."
+    )
+    written = _as_written(column, layout) + ("" if clocks is None else " " + _as_written(clocks, layout))
+    return Timeline(name, written, dates.as_stamps(best - offset), (note,), sortable=False)
 
 
-def sorted_by_time(timeline: Timeline) -> tuple[Timeline, Array]:
-    """The timeline in order, and the rows in that order."""
-    name = quoted(timeline.name)
-    if timeline.instants is None:
+def order_in_time(timeline: Timeline) -> Array:
+    """The rows, oldest first."""
+    name, instants = quoted(timeline.name), timeline.instants
+    if instants is None:
         raise InputError(f"--order time needs dates or numbers, which column {name} does not hold.")
     if not timeline.sortable:
         raise InputError(f"the dates in column {name} can be read in two ways. Give --dates dmy or mdy.")
-    if len(unknown := np.flatnonzero(blanks(timeline.instants))):
+    if len(unknown := np.flatnonzero(np.isnan(instants))):
         raise InputError(f"{rows_named(unknown)}, column {name}: --order time needs a time in every row.")
-    instants = timeline.instants
     if np.all(instants[1:] <= instants[:-1]) and instants[0] > instants[-1]:
-        order = np.arange(len(instants))[::-1]  # Rows that share a time are newest first too.
-    else:
-        order = np.argsort(instants, kind="stable")
-    moved = bool(np.any(order[1:] < order[:-1]))
-    notes = timeline.notes + (f"Sorted by {name}; rows in the results count in that order.",) * moved
-    return replace(timeline, stamps=timeline.stamps[order], instants=instants[order], notes=notes), order
+        return np.arange(len(instants))[::-1]  # Rows that share a time are newest first too.
+    return np.argsort(instants, kind="stable")
 
 
-def check_order(timeline: Timeline, rows: Array | None, accept_any: bool) -> list[str]:
-    """Notes on times that are missing, repeat or go back. With subgroups, `rows` are their first rows."""
+def check_order(timeline: Timeline, rows: Array, groups: Array | None, accept_any: bool) -> list[str]:
+    """Notes on times that are missing, repeat or go back, in these rows. Each group has its own order."""
     if timeline.instants is None:
         return []
-    instants = timeline.instants if rows is None else timeline.instants[rows]
+    instants = timeline.instants[rows]
     if instants[0] == instants[0] and (instants[1:] > instants[:-1]).all():
         return []
-    rows = np.arange(len(instants)) if rows is None else rows
-    unknown = blanks(instants)
-    known, later = instants[~unknown], rows[~unknown][1:]
-    back, repeated = later[known[1:] < known[:-1]], later[known[1:] == known[:-1]]
+    unknown, groups = np.isnan(instants), 0 * rows if groups is None else groups
+    order = np.flatnonzero(~unknown)[np.argsort(groups[~unknown], kind="stable")]
+    follows = np.diff(groups[order]) == 0
+    earlier, later = order[:-1][follows], order[1:][follows]
+    back, repeated = (
+        np.sort(rows[later[test(instants[later], instants[earlier])]]) for test in (np.less, np.equal)
+    )
     name = quoted(timeline.name)
     if len(back) > max(2, _MOST_STEPS_BACK * (len(later) - len(repeated))) and not accept_any:
         raise InputError(
@@ -178,9 +149,6 @@ def check_order(timeline: Timeline, rows: Array | None, accept_any: bool) -> lis
     findings = (
         (rows[unknown], "Column {} holds no readable time in {}."),
         (repeated, "Column {} repeats the time before it at {}; every row is kept."),
-        (
-            back,
-            "Column {} goes back in time at {}; rows stay in the file's order (see --order).",
-        ),
+        (back, "Column {} goes back in time at {}; rows stay in the file's order (see --order)."),
     )
     return [text.format(name, rows_named(found)) for found, text in findings if len(found)]

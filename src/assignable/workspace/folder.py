@@ -113,7 +113,7 @@ def named_file(workspace: Workspace, setting: str, name: str | None) -> Path | N
 def measurements_file(workspace: Workspace) -> Path | None:
     """The file that params.yaml has diagnosed, apart from deliveries."""
     data = workspace.params.data
-    if data.measurements or not data.baseline_rows:
+    if data.measurements or not any(data.part):
         return named_file(workspace, "data.measurements", data.measurements)
     return named_file(workspace, "data.baseline", data.baseline)
 

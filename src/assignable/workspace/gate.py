@@ -5,20 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
 
 from assignable.arrays import Array
 from assignable.classifiers.registry import predict
+from assignable.diagnoser.groups.model import GroupedDiagnoser
 from assignable.diagnoser.model import Diagnoser
 from assignable.faults.scenario import Scenario
 from assignable.monitors.run_length import RunLengths, run_lengths
-from assignable.process.model import Process
+from assignable.process.groups import Processes
 from assignable.simulation.dataset import Dataset
 from assignable.workspace.history import Action
+from assignable.workspace.movement import STANDARD_ERRORS, movement_of_any
 from assignable.workspace.params import Retraining
 from assignable.workspace.trial import Trial
 
-STANDARD_ERRORS = 3
 _RUNS, _MOST_VALUES = 300, 2_000_000
 
 
@@ -62,17 +62,25 @@ class Tests:
 def decide(
     challenger: Diagnoser,
     champion: Diagnoser | None,
-    reference: Process | None,
+    reference: Processes | None,
     tests: Tests,
     limits: Retraining,
 ) -> Decision:
-    """`reference` is the baseline that a person accepted. The first version has neither it nor a rival."""
+    """`reference` is the baseline that a person accepted. The first version has neither it nor a rival.
+
+    Any group's movement counts. The rest is measured on the largest, as the others are built in the same way.
+    """
+    processes, group = challenger.processes, None
+    if isinstance(challenger, GroupedDiagnoser):
+        challenger = challenger.group(group := challenger.largest)
     ours, quiet = _measures(challenger, tests), _fresh_run_lengths(challenger, tests.seed)
     evidence = {name: float(values.mean()) for name, values in ours.items()} | {"fresh_arl0": quiet.mean}
     if champion is None or reference is None:
         return Decision("promoted", f"It is the first version: {_in_words(ours)}.", evidence)
-    if move := movement(reference, challenger.process, limits):
+    if move := movement_of_any(reference, processes, limits):
         return Decision("held", f"The baseline has moved: {move}.", evidence)
+    if isinstance(champion, GroupedDiagnoser) and group is not None:
+        champion = champion.group(group)
     if challenger.process.names != champion.process.names:
         return Decision("held", "It monitors other variables than the champion.", evidence)
     if quiet.mean + STANDARD_ERRORS * quiet.standard_error < challenger.arl0:
@@ -134,35 +142,3 @@ def _in_words(ours: dict[str, Array], theirs: dict[str, Array] | None = None) ->
         return f"{MEASURES[name].words} {' against '.join(format(v, MEASURES[name].form) for v in sides)}"
 
     return "; ".join(map(words, ours))
-
-
-def movement(reference: Process, new: Process, limits: Retraining) -> str | None:
-    """In words, how `new` differs from `reference` by more than the limits and the reference's own error."""
-    if new.names != reference.names:
-        return f"its variables are {', '.join(new.names)}, not {', '.join(reference.names)}"
-    shifts, ratios = reference.standardise(new.mean), new.sigma / reference.sigma
-    mean_error, (least, most) = _reference_error(reference, new)
-    for name, shift, error in zip(new.names, shifts, mean_error, strict=True):
-        if abs(shift) > max(limits.max_shift, error):
-            return f"the mean of {name} is {abs(shift):.2f} sigma {'higher' if shift > 0 else 'lower'}"
-    for name, ratio, low, high in zip(new.names, ratios, least, most, strict=True):
-        if not min(1 / limits.max_spread, low) <= ratio <= max(limits.max_spread, high):
-            return f"the sigma of {name} is {ratio:.2f} times what it was"
-    return None
-
-
-def _reference_error(reference: Process, new: Process) -> tuple[Array, Array]:
-    """How far off each of its means may be by chance, and between which factors each of its sigmas.
-
-    Rows that depend on each other count for less, and so do rows with heavy tails, which `new` shows better.
-    """
-    views, p = reference.views, len(reference.names)
-    if not reference.rows:
-        return np.zeros(p), np.ones((2, p))
-    chance = special.ndtr(-STANDARD_ERRORS) / p
-    freedom = np.where(views.reflection.any(axis=0), views.freedom[3], views.freedom[0])[:p]
-    mean = -special.stdtrit(freedom, chance) * np.sqrt(views.mean_doubt[:p]) * views.scale[:p]
-    if new.rows:
-        squares = new.views.surprises[:, :p].astype(float) ** 2
-        freedom = freedom / np.maximum(np.nanvar(squares, axis=0) / np.nanmean(squares, axis=0) ** 2 / 2, 1)
-    return mean, np.sqrt(freedom / special.chdtri(freedom, [[chance], [1 - chance]]))

@@ -9,10 +9,9 @@ import numpy as np
 from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
-from assignable.tables.context import read_with_context
 from assignable.tables.labelled import read_windows
-from assignable.tables.read import read_like
-from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
+from assignable.tables.read import read_like, read_table
+from assignable.tables.table import ONE_TO_A_ROW, Layout, Table, baseline_steps, only_baseline
 from assignable.workspace.folder import Workspace, measurements_file, named_file
 
 
@@ -29,22 +28,29 @@ def read_baseline(workspace: Workspace) -> Table | None:
         )
     if (path := named_file(workspace, "data.baseline", data.baseline)) is None:
         return None
-    table = read_with_context(path, data.context, **data.layout)[0]
+    rows, each = data.part
+    table = read_table(path, context=data.context, baseline_rows=rows, baseline_each=each, **data.layout)
     if (data.baseline_rows or 0) > len(table):
         raise InputError(
             f"params.yaml: data.baseline_rows is {data.baseline_rows:,}, "
             f"but {table.source} has only {len(table):,} rows (or subgroups)."
         )
-    return table.head(data.baseline_rows or len(table))
+    if each and table.groups is None:
+        raise InputError(
+            "params.yaml: data.baseline_each needs groups. Name their column with by, in data.layout."
+        )
+    return only_baseline(table, baseline_steps(table, rows, each)) if rows or each else table
 
 
-def read_measurements(workspace: Workspace, layout: Layout) -> tuple[Table, int] | None:
-    """The rows of `measurements_file`, and how many of the first are baseline. None if no others follow."""
+def read_measurements(workspace: Workspace, layout: Layout) -> tuple[Table, int, int] | None:
+    """The rows of `measurements_file`, and the `Data.part` that is baseline. None if no others follow."""
     if (path := measurements_file(workspace)) is None:
         return None
     table, data = read_like(path, layout), workspace.params.data
-    first = 0 if data.measurements else data.baseline_rows or 0
-    return (table, first) if len(table) > first else None
+    rows, each = (0, 0) if data.measurements else data.part
+    if table.groups is None and each:
+        return None  # The champion is from before there were groups.
+    return None if len(table) <= rows or baseline_steps(table, rows, each).all() else (table, rows, each)
 
 
 def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[str, Dataset], tuple[str, ...]]:
@@ -61,6 +67,11 @@ def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[st
     for setting, name in (("windows", labelled.windows), ("test", labelled.test)):
         parts = []
         for file in workspace.files(name):
+            if baseline is not None and (baseline.layout.by or baseline.layout.counts):
+                raise InputError(
+                    f"{file.name}: labelled windows cannot be used with groups or counts. "
+                    f"Remove the file, or set labelled.{setting} to null in params.yaml."
+                )
             windows, labels, names = read_windows(file, columns=names or None, **options)
             first = first or (file.name, windows.shape[1:])
             if windows.shape[1:] != first[1]:

@@ -33,6 +33,7 @@ class Intake:
         origin: the baseline that params.yaml named when the batches were judged.
         original: whether that baseline is still a part.
         proposed: the batches' rows are a lasting incident, offered in place of the old baseline.
+        moved: the groups whose part of that baseline has been replaced, if the others keep theirs.
         reference, since: the reference version, and how many rows had been delivered when it became that.
     """
 
@@ -42,10 +43,15 @@ class Intake:
     batches: tuple[Batch, ...] = ()
     reference: int = 0
     since: int = 0
+    moved: tuple[str, ...] = ()
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Intake:
-        return replace(cls(**saved), batches=tuple(Batch(**batch) for batch in saved["batches"]))
+        return replace(
+            cls(**saved),
+            batches=tuple(Batch(**batch) for batch in saved["batches"]),
+            moved=tuple(saved.get("moved", ())),
+        )
 
     @classmethod
     def of(cls, workspace: Workspace) -> Intake:
@@ -53,6 +59,7 @@ class Intake:
         data, path = workspace.params.data, workspace.data / "intake.json"
         # Stored intakes are recognised by this very text, so the order of its keys is fixed.
         origin = {"baseline": data.baseline, "baseline_rows": data.baseline_rows, "given": data.given}
+        origin |= {"baseline_each": data.baseline_each} if data.baseline_each else {}
         plain = cls(to_json(origin).decode())
         saved = cls.from_dict(read_json(path)) if path.exists() else plain
         return saved if saved.origin == plain.origin else plain

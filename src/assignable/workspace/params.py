@@ -59,7 +59,7 @@ _TYPES: dict[options.Kind, Any] = {
 def _declared(section: str) -> Any:
     """A model of the declared options whose settings lie in this section. DVC needs those at the top."""
     fields: dict[str, Any] = {}
-    for option in (options.BASELINE_ROWS, *options.FITTING):
+    for option in (*options.BASELINE, *options.FITTING):
         parent, _, key = option.setting.rpartition(".")
         if parent == section:
             kind = _TYPES[option.kind] | None if option.default is None else _TYPES[option.kind]
@@ -87,10 +87,21 @@ class Data(_DataOptions):
     layout: dict[str, Any] = Field(default_factory=dict)
     given: Given | None = None
 
+    @property
+    def part(self) -> tuple[int, int]:
+        """How many rows are the baseline, of the file and of each group. Both are 0 if all are."""
+        return self.baseline_rows or 0, self.baseline_each or 0
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if self.given and self.baseline:
             raise ValueError("has both `baseline` and `given`; set one of them to null")
+        if self.baseline_rows and self.baseline_each:
+            raise ValueError("has both `baseline_rows` and `baseline_each`; set one of them to null")
+        if self.given and (named := sorted({"by", "counts", "size"} & set(self.layout))):
+            raise ValueError(
+                f"has both `given` and `layout.{named[0]}`; groups and counts are learned from a baseline"
+            )
         if self.given and self.context:
             raise ValueError("has both `given` and `context`; context is learned from a baseline")
         return self

@@ -2,19 +2,22 @@
 
 Rows join only if the champion found them in control, and only once later rows have shown that no fault began
 among them. The rows of a lasting incident never join; they are offered as a new baseline, for a person to
-accept.
+accept. With groups, all this holds for each group's own rows.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
 from assignable.arrays import Array
 from assignable.faults.patterns import FROZEN, MISSING
 from assignable.incidents.incident import MAJOR
+from assignable.tables.table import group_key
 from assignable.workspace.deliveries.findings import Findings
 from assignable.workspace.deliveries.journal import Journal
 from assignable.workspace.folder import Workspace, write_json
@@ -45,7 +48,7 @@ def take_in(workspace: Workspace, present: dict[str, str], seen: int) -> list[Ne
         return []  # The champion is no judge of rows for a baseline that it was not made from.
     findings, limits = Findings.of(workspace), workspace.params.retraining
     rows = _Rows(journal, findings, history, champion, journal.withdrawn(present))
-    offer = rows.offer(limits)
+    offer, moved = rows.offer(limits)
     if offer is None and history.waiting and Intake.of_version(history, history.latest).proposed:
         history.lapse("The process no longer runs as it did in the rows that were offered.")
 
@@ -57,8 +60,10 @@ def take_in(workspace: Workspace, present: dict[str, str], seen: int) -> list[Ne
     waiting: list[News] = []
     used, fixed = current.mask(journal), champion.original and bool(workspace.params.data.given)
     if offer is not None and journal.rows > current.since:
-        if not current.proposed or _outdated(used, offer, 0, limits):
-            current, used = replace(current, original=False, proposed=True), offer
+        others = rows.good(limits) & champion.mask(journal) & ~rows.of_groups(moved)
+        original, moved = bool(moved) and champion.original, tuple(sorted({*champion.moved, *moved}))
+        if not current.proposed or current.moved != moved or _outdated(used & ~others, offer, 0, limits):
+            current, used = replace(current, original=original, proposed=True, moved=moved), offer | others
     elif not fixed:
         first = history.facts(history.champion).get("baseline_rows", 0) - champion.mask(journal).sum()
         good = rows.good(limits) if journal.rows > current.since else rows.good(limits) & used
@@ -93,42 +98,77 @@ class _Rows:
         self.spans: list[list[tuple[slice, int]]] = [[] for _ in journal.deliveries]
         for span, stretch in journal.stretches:
             self.spans[stretch.delivery].append((span, stretch.first))
+        known = set(map(group_key, history.facts(history.champion or 0).get("groups", ())))
+        self.all = np.arange(journal.rows)
+        self.members: dict[str | None, Array] = (
+            {key: rows for key, rows in journal.members().items() if key in known}
+            if known
+            else {None: self.all}
+        )
         self.inside, self.faulty = self._none(), self._none()
         for found in findings.in_stream:
-            self.inside[found.incident["onset_row"] - 1 : found.last_row] = True
-            self.faulty[max(found.incident["onset_row"] - 1 - MARGIN, 0) : found.last_row + MARGIN] = True
+            rows = self.members.get(found.group, self.all)
+            start, stop = np.searchsorted(rows, [found.incident["onset_row"] - 1, found.last_row])
+            self.inside[rows[start:stop]] = True
+            self.faulty[rows[max(start - MARGIN, 0) : stop + MARGIN]] = True
 
     def _none(self) -> Array:
         return np.zeros(self.journal.rows, dtype=bool)
 
-    def offer(self, limits: Retraining) -> Array | None:
-        """The rows since the process last changed, if it has stayed so. A gauge at fault is no new normal."""
-        lasting = [found.incident for found in self.findings.in_stream if found.lasting]
-        if not lasting or self.findings.recovering or self.findings.judged[-1][2] != self.history.reference:
-            return None
-        if any(each["pattern"] in (FROZEN, MISSING) for one in lasting for each in one["variables"]):
-            return None
-        major = [one for one in lasting if one["severity"] == MAJOR]
+    def of_groups(self, groups: Iterable[str | None]) -> Array:
+        """All rows if there are no groups."""
+        mask = self._none()
+        for key in [None] if None in self.members else groups:
+            mask[self.members[key]] = True
+        return mask
+
+    def offer(self, limits: Retraining) -> tuple[Array | None, tuple[str, ...]]:
+        """The rows since the process last changed, if it has stayed so, and the groups that they are of."""
+        lasting: dict[str | None, list[dict[str, Any]]] = {}
+        for found in self.findings.in_stream:
+            if (
+                found.lasting
+                and found.group in self.members
+                and self.findings.judged[-1][2] == self.history.reference
+            ):
+                lasting.setdefault(found.group, []).append(found.incident)
+        offer, moved, gone = self._none(), [], self._of(self.withdrawn)
+        for key, incidents in lasting.items():
+            rows = self._since_change(key, incidents, limits)
+            if len(rows := rows[~gone[rows]]) >= limits.min_rows:
+                offer[rows] = True
+                moved.append(key)
+        return offer if moved else None, tuple(key for key in moved if key is not None)
+
+    def _since_change(self, group: str | None, lasting: list[dict[str, Any]], limits: Retraining) -> Array:
+        """A gauge at fault is no new normal."""
+        rows, major = self.members[group], [one for one in lasting if one["severity"] == MAJOR]
         change = (max if major else min)(major or lasting, key=lambda one: one["onset_row"])
-        if self.journal.rows - change["alarm_row"] < limits.min_rows:
-            return None
-        offer = self._none()
-        offer[change["onset_row"] - 1 :][: limits.max_rows] = True
-        offer &= ~self._of(self.withdrawn)
-        return offer if offer.sum() >= limits.min_rows else None
+        gauge = any(each["pattern"] in (FROZEN, MISSING) for one in lasting for each in one["variables"])
+        if gauge or self.findings.outlook(group)[1] or (rows >= change["alarm_row"]).sum() < limits.min_rows:
+            return rows[:0]
+        return rows[rows >= change["onset_row"] - 1][: limits.max_rows]
 
     def good(self, limits: Retraining) -> Array:
-        good, findings = self._none(), self.findings
-        for first, last, reference in findings.judged:
-            good[first - 1 : last] = reference == self.history.reference
-        unsettled = min(len(good) - UNSETTLED, (findings.doubtful_from or 2**62) - 1 - MARGIN)
-        good[max(unsettled, 0) :] = False
-        good |= self.champion.mask(self.journal)
-        out = {n for n in range(len(self.spans)) if self._share(self.inside, n) > MOST_IN_INCIDENTS}
-        good &= ~self.faulty & ~self._of(out | self.withdrawn)
+        judged, settled, aside = self._none(), self._none(), self._none()
+        for first, last, reference in self.findings.judged:
+            judged[first - 1 : last] = reference == self.history.reference
+        delivery = np.zeros(self.journal.rows, dtype=int)
+        for span, stretch in self.journal.stretches:
+            delivery[span] = stretch.delivery
+        for key, rows in self.members.items():
+            doubtful = int(np.searchsorted(rows, (self.findings.outlook(key)[0] or 2**62) - 1))
+            stop = min(len(rows) - UNSETTLED, doubtful - MARGIN)
+            settled[rows[: max(stop, 0)]] = True
+            own = delivery[rows]
+            aside[rows] = (np.bincount(own, self.inside[rows]) > MOST_IN_INCIDENTS * np.bincount(own))[own]
+        good = (judged & settled) | self.champion.mask(self.journal)
+        good &= ~self.faulty & ~aside & ~self._of(self.withdrawn)
         accepted = Intake.of_version(self.history, self.history.reference)
-        if not accepted.original and accepted.origin == self.champion.origin:
-            good |= accepted.mask(self.journal)
+        if accepted.origin == self.champion.origin and (accepted.moved or not accepted.original):
+            good |= accepted.mask(self.journal) & self.of_groups(
+                key for key in accepted.moved if key in self.members
+            )
         good[np.flatnonzero(good)[limits.max_rows :]] = False
         return good
 
@@ -146,7 +186,7 @@ class _Rows:
 
     def batches(self, used: Array, offer: Array | None, fixed: bool) -> tuple[Batch, ...]:
         late = {stretch.delivery for part in self.journal.parts if part.late for stretch in part.stretches}
-        accepted = used & self.inside
+        accepted, unchecked = used & self.inside, ~self.of_groups(self.members)
 
         def note(number: int) -> str:
             if not self.spans[number]:
@@ -157,8 +197,10 @@ class _Rows:
                 return "accepted as the new baseline"
             if number in self.withdrawn and not self._count(used, number):
                 return "removed; not used"
-            if self._share(self.inside, number) > MOST_IN_INCIDENTS:
+            if self._share(self.inside, number) > MOST_IN_INCIDENTS and len(self.members) == 1:
                 return SET_ASIDE
+            if (unknown := self._count(unchecked, number)) and not self._count(self.faulty, number):
+                return f"{unknown:,} rows are of groups that were not checked, and are not used"
             if not (faulty := self._count(self.faulty, number)):
                 return "in control" if fixed else "in control; joins the baseline"
             if self._share(self.faulty, number) == 1:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.diagnoser.groups.model import GroupedDiagnoser
 from assignable.diagnoser.limit import find_limit, incidents_by_run
 from assignable.diagnoser.model import Diagnoser
 from assignable.faults.patterns import PATTERNS
@@ -31,6 +32,8 @@ class Background:
 
     @classmethod
     def of(cls, diagnoser: Diagnoser, baseline: Table, seed: int) -> Background:
+        if isinstance(diagnoser, GroupedDiagnoser):
+            return cls.of(diagnoser.groups[diagnoser.largest], baseline.of_group(diagnoser.largest), seed)
         simulated = cls(process := diagnoser.process)
         scores = diagnoser.monitor.score(simulated.draw(100, 100, np.random.default_rng(seed)))[0]
         found = first_alarms(scores, diagnoser.limit)

@@ -87,7 +87,11 @@ def _diagnose_named(
     else:
         # Once there are deliveries, the rest of the baseline's file is past: no new champion rereads it.
         past = bool(findings.judged) and not data.measurements
-        named = [file_digest(path), None if data.measurements else data.baseline_rows, version]
+        named = [
+            file_digest(path),
+            None if data.measurements else data.baseline_rows or [data.baseline_each],
+            version,
+        ]
         if findings.named and named[: 2 if past else 3] == findings.named[: 2 if past else 3]:
             return
     if named != findings.named:
@@ -106,13 +110,15 @@ def _tell(workspace: Workspace, say: Callable[[News], None]) -> None:
     findings, history = Findings.of(workspace), History.load(workspace.models)
     for verdict in findings.verdicts:
         say(News(VERDICT, verdict))
+    for problem in findings.unchecked:
+        say(News(UNCHECKED, problem, WARNING))
     for found in findings.incidents:
         if not found.told or (found.lasting and not _accepted(workspace, found, findings, history)):
             report = (folder(workspace) / found.report).relative_to(workspace.root)
             named = f"{found.file}: " if found.among.startswith("file") else ""
             say(News(INCIDENT, f"{named}{found.words} See {report}", WARNING))
     if findings.verdicts or not all(found.told for found in findings.incidents):
-        findings.verdicts = []
+        findings.verdicts, findings.unchecked = [], []
         for found in findings.incidents:
             found.told = True
         findings.save(workspace)
@@ -123,5 +129,7 @@ def _accepted(workspace: Workspace, found: Found, findings: Findings, history: H
     if found.among != STREAM or findings.judged[-1][2] == history.reference:
         return False
     accepted = Intake.of_version(history, history.reference)
+    if accepted.moved and found.group not in accepted.moved:
+        return False
     rows = accepted.mask(Journal.of(workspace))
     return accepted.proposed and bool(rows[found.incident["alarm_row"] - 1 :].any())

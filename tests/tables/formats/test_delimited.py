@@ -37,6 +37,10 @@ FORMS = {
     "decomposed accent": CLEAN.replace("ä", "a\u0308"),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "excel's plain csv": CLEAN.encode("cp1252"),
+    "quoted semicolons": HEADER + ",note\n" + each_line('{},"x; y"', BODY),
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "doubled line ends": CLEAN.replace("\n", "\r\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
@@ -85,8 +89,8 @@ def test_names_in_any_script(read, name):
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (CLEAN.encode("cp1252"), {}, "line 1 is not utf-8.*--encoding"),
-        (CLEAN, {"encoding": "klingon"}, "no text encoding 'klingon'"),
+        (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "it is not utf-8 text"),
+        (CLEAN, {"encoding": "klingon"}, "no encoding of that name"),
         ("", {}, "it is empty"),
         (HEADER, {}, "no rows of data"),
         (b"\x89\x50\x00\x01" * 9, {}, "CSV, TSV, Excel"),
@@ -105,7 +109,7 @@ def test_what_cannot_be_read_is_named(read, content, options, cause):
 
 
 def test_options_settle_what_is_ambiguous(read):
-    assert read(CLEAN.encode("cp1252"), encoding="cp1252").names[0] == "Länge"
+    assert read("Длина\n1.5\n".encode("cp1251"), encoding="cp1251").names == ("Длина",)
     assert read("7,94\n7,95\n", decimal=",").values.ravel().tolist() == [7.94, 7.95]
     assert read("7,94\n9,95\n", delimiter=",").values.ravel().tolist() == [7, 94, 9, 95]
     assert read("run\n450.5,550.5\n1.5,2.5\n", header_row=2).names == ("450.5", "550.5")

@@ -63,6 +63,11 @@ class Terms:
         # What is far too small for any plot or gauge to show counts for less.
         surprise = views.scale * predictors(views.reflection)[1][-1]
         variance = views.variance + (FINEST / 2 / views.scale) ** 2
+        # Small counts' scores vary less than normal ones, so calm says nothing where they have a part.
+        counts = process.expectation.counts
+        measured = (
+            np.ones(len(views), dtype=bool) if counts is None else ~views.weights[counts.columns].any(axis=0)
+        )
         return cls(
             visible=(surprise / np.hypot(surprise, 2 * FINEST))[:, None],
             means=np.vstack(
@@ -80,7 +85,7 @@ class Terms:
             spreads=np.vstack(
                 [
                     share * weight["spread"] / len(SPREAD_SPANS),
-                    share * weight["calm"],
+                    share * weight["calm"] * measured,
                     squares_known,
                     views.square_freedom,
                 ]

@@ -1,10 +1,10 @@
-"""The in-control process, from the baseline and the rows taken in since."""
+"""The in-control process of each group, or the only one, from the baseline and the rows taken in since."""
 
 from __future__ import annotations
 
-from assignable.process.estimation import estimate
+from assignable.diagnoser.fitting import estimate_table
+from assignable.process.groups import Processes
 from assignable.process.model import Process
-from assignable.tables.context import read_with_context
 from assignable.workspace.folder import Workspace, read_json
 from assignable.workspace.stored_tables import load_table
 
@@ -13,9 +13,8 @@ def run(workspace: Workspace) -> None:
     data, inputs = workspace.params.data, workspace.build / "inputs"
     original = read_json(inputs / "facts.json")["original"]
     if data.given and original:
-        process = Process.given(**data.given.model_dump())
+        processes = Processes(Process.given(**data.given.model_dump()))
     else:
         keep, exclude = (data.keep, data.exclude) if original else ((), ())
-        whole, context = read_with_context(load_table(inputs / "baseline.npz"), data.context)
-        process = estimate(whole.values, whole.names, keep, exclude, context, whole.stamps)
-    process.save(workspace.build / "process.npz")
+        processes = estimate_table(load_table(inputs / "baseline.npz"), keep, exclude, data.context)
+    processes.save(workspace.build / "process.npz")

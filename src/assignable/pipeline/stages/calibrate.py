@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from assignable.diagnoser.model import Diagnoser
+from assignable.diagnoser.fitting import calibrated
 from assignable.faults.scenario import Disturbance
 from assignable.incidents.causes import Cause
 from assignable.monitors.run_length import first_alarms
-from assignable.process.model import Process
+from assignable.process.groups import Processes
 from assignable.workspace.folder import Workspace, read_json, write_json
 from assignable.workspace.stored_tables import load_table
 from assignable.workspace.trial import Background
@@ -19,20 +19,20 @@ _RUNS, _HORIZON, _MOST_VALUES = 200, 400, 2_000_000
 
 def run(workspace: Workspace) -> None:
     params, folder = workspace.params, workspace.build / "detector"
-    process, inputs = Process.load(workspace.build / "process.npz"), workspace.build / "inputs"
+    processes, inputs = Processes.load(workspace.build / "process.npz"), workspace.build / "inputs"
     baseline = load_table(inputs / "baseline.npz")
-    detector = Diagnoser.for_process(
-        process,
+    detector = calibrated(
+        processes,
+        baseline.layout,
         params.monitor.arl0,
         params.patterns,
-        layout=baseline.layout,
         causes=tuple(Cause(**line) for line in read_json(inputs / "facts.json")["causes"]),
         monitor=params.monitor.name,
         seed=params.seed,
     )
     detector.save(folder / "detector.assignable")
     background, rng = Background.of(detector, baseline, params.seed), np.random.default_rng(params.seed)
-    p = len(process.names)
+    p = len((process := detector.process).names)
     runs = int(np.clip(_MOST_VALUES // (_HORIZON * p * process.subgroup), 20, _RUNS))
     curve = [[0.0, detector.calibration.measured]]
     for size in SHIFTS:

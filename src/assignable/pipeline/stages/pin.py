@@ -8,21 +8,19 @@ from __future__ import annotations
 
 import shutil
 
-import numpy as np
-
-from assignable.arrays import Array
+from assignable.process.groups import Processes
+from assignable.process.likeness import alike
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
 from assignable.workspace.folder import Workspace, file_digest, read_json, write_json
 from assignable.workspace.stored_tables import load_table
 
-_NOTICEABLE = 0.2
 _OWN = ("windows", "test")
 
 
 def run(workspace: Workspace) -> None:
     params, inputs, folder = workspace.params, workspace.build / "inputs", workspace.build / "training"
-    process = Process.load(workspace.build / "process.npz")
+    process = Processes.load(workspace.build / "process.npz").largest
     own = [path for name in _OWN if (path := inputs / f"{name}.npz").exists()]
     # When one of these changes, all classifiers are trained anyway.
     occasion = {
@@ -49,23 +47,3 @@ def run(workspace: Workspace) -> None:
         windows = data.windows[..., [names.index(name) for name in process.columns]]
         Dataset.labelled(process.adjusted_windows(windows), data.labels).save(folder / path.name)
     write_json(record, occasion)
-
-
-def alike(one: Process, other: Process) -> bool:
-    """Whether no correlation, between variables or from row to row, differs noticeably and beyond chance."""
-    forms = {(each.columns, each.subgroup, each.order > 0) for each in (one, other)}
-    if len(forms) > 1:
-        return False
-    ours, theirs = _correlations(one), _correlations(other)
-    error = np.sqrt(sum(1 / (each.rows - 3) for each in (one, other) if each.rows))
-    # The largest of many errors is this many standard errors, and rarely two and a half more.
-    chance = (np.sqrt(2 * np.log(len(ours))) + 2.5) * error
-    fisher = np.arctanh(np.clip([ours, theirs], -0.999, 0.999))
-    return not ((np.abs(ours - theirs) > _NOTICEABLE) & (np.abs(fisher[0] - fisher[1]) > chance)).any()
-
-
-def _correlations(process: Process) -> Array:
-    p = len(process.names)
-    lagged = process.stationary
-    serial = np.diag(lagged[:p, p : 2 * p]) / np.diag(lagged)[:p] if process.order else np.zeros(p)
-    return np.append(process.correlation[np.triu_indices(p, 1)], serial)

@@ -15,7 +15,7 @@ from assignable.incidents.causes import read_causes
 from assignable.pipeline.datasets import HELD_OUT
 from assignable.pipeline.splits import hold_out
 from assignable.simulation.dataset import Dataset
-from assignable.tables.table import Layout, Table
+from assignable.tables.table import Layout, Table, group_key
 from assignable.workspace.deliveries.journal import Journal
 from assignable.workspace.folder import Workspace, named_file, write_json
 from assignable.workspace.inputs import check_measurements, read_baseline, read_labelled
@@ -45,6 +45,9 @@ def run(workspace: Workspace) -> None:
 def _with_deliveries(baseline: Table, intake: Intake, journal: Journal) -> Table:
     """Rows that are not used stay as blanks, which keep lags off the gaps."""
     used = intake.mask(journal)
+    if intake.moved and baseline.groups is not None:
+        replaced = np.isin([group_key(name) for name in baseline.groups], intake.moved)
+        baseline = replace(baseline, values=np.where(replaced[:, None, None], np.nan, baseline.values))
     tables, rows = [baseline] if intake.original and len(baseline) else [], np.flatnonzero(used)
     following = None
     for number, span in journal.spans.items():
@@ -53,7 +56,8 @@ def _with_deliveries(baseline: Table, intake: Intake, journal: Journal) -> Table
             table = replace(table, values=np.where(used[span, None, None], table.values, np.nan))
             table = table.head(rows[-1] + 1 - span.start).after(max(rows[0] - span.start, 0))
             if tables and span.start != following:
-                tables.append(replace(table, values=np.nan * table.values).head(1))
+                firsts = [0] if table.groups is None else [own[0] for own in table.members.values()]
+                tables.append(replace(table, values=np.nan * table.values).take(np.array(firsts)))
             tables.append(table)
             following = span.stop
     return replace(joined(tables), source=baseline.source) if tables else baseline.head(0)

@@ -48,7 +48,8 @@ def run(workspace: Workspace) -> None:
             "why": board["why"],
             "evidence": board["classifiers"][board["best"]] | decision.evidence,
             "run_lengths": read_json(build / "detector" / "run_lengths.json"),
-            "baseline_rows": challenger.process.health.used,
+            "baseline_rows": sum(process.health.used for process in challenger.processes.all),
+            "groups": list(challenger.processes.groups),
             "intake": asdict(intake),
             "lineage": lineage(workspace),
         }
@@ -60,7 +61,7 @@ def _contest(workspace: Workspace, history: History, challenger: Diagnoser) -> D
     champion = reference = None
     if history.champion is not None:
         champion = assignable.load(history.model(history.champion))
-        reference = assignable.load(history.model(history.reference)).process
+        reference = assignable.load(history.model(history.reference)).processes
     # Beyond the range of params.seed, so that no model was trained or chosen on what is drawn from it.
     seed = 2**31 + 1000 * workspace.params.seed + history.latest
     # What the champion finds today is part of what users get.

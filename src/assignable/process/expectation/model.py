@@ -1,4 +1,4 @@
-"""Taking out what is foreseeable: the growth of running totals, context and long cycles."""
+"""Taking out what is foreseeable: sample sizes, the growth of running totals, context and long cycles."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from assignable.arrays import Array, State
 from assignable.process.expectation.context import Context, fit_context
+from assignable.process.expectation.counts import Counts
 from assignable.process.expectation.cycle import Cycle, at_phase
 from assignable.process.expectation.periodicity import find_cycles
 from assignable.process.innovations import subgroup_means
@@ -21,17 +22,19 @@ class Adjusted(NamedTuple):
     """Measurements (time, subgroup, columns) less what was foreseen.
 
     With context, each row has a leverage. With cycles, each value has a spread (time, columns) against the
-    usual.
+    usual. With counts, `counted` (2, time, columns) has them and their sizes, and is blank elsewhere.
     """
 
     values: Array
     leverage: Array | None = None
     spread: Array | None = None
+    counted: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
-    """Adjusted values keep their units and their mean. A running total becomes its increase in each row.
+    """Adjusted values keep their units and their mean. A running total becomes its increase in each row,
+    and a count its normal score.
 
     Attributes:
         totals: the columns that are running totals.
@@ -43,9 +46,23 @@ class Expectation:
     context: Context | None = None
     cycles: tuple[Cycle, ...] = ()
     centre: Array = field(default_factory=lambda: np.zeros(0))
+    counts: Counts | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.totals or self.context or self.cycles)
+        return bool(self.totals or self.context or self.cycles or self.counts)
+
+    @property
+    def explaining(self) -> tuple[str, ...]:
+        """The columns that are read and not judged: the context, then the sample size."""
+        return (
+            *self.context_names,
+            *([self.counts.size_name] if self.counts and self.counts.size_name else ()),
+        )
+
+    def count_at(self, column: int) -> int | None:
+        """A column's place among the counts, if it is one."""
+        places = [] if self.counts is None else self.counts.columns.tolist()
+        return places.index(column) if column in places else None
 
     def start(self) -> State:
         state = {"totals": np.full(len(self.totals), np.nan)} if self.totals else {}
@@ -56,20 +73,31 @@ class Expectation:
         return state
 
     def adjust(self, values: Array, stamps: Array | None = None, state: State | None = None) -> Adjusted:
-        """For the next rows (time, subgroup, columns and then context columns). It advances `state`."""
+        """For the next rows (time, subgroup, columns and then `explaining`). It advances `state`."""
         state, leverage, spread = self.start() if state is None else state, None, None
         if not self:
             return Adjusted(values)
-        columns = values.shape[2] - len(self.context_names)
-        context, values = values[..., columns:], values[..., :columns].copy()
+        columns, counted = values.shape[2] - len(self.explaining), None
+        sizes = None if self.counts is None else self.counts.sizes(values)
+        context, values = (
+            values[..., columns : columns + len(self.context_names)],
+            values[..., :columns].copy(),
+        )
+        if self.counts and sizes is not None:
+            counted, at = np.full((2, len(values), columns), np.nan), self.counts.columns
+            counted[0][:, at], counted[1][:, at] = values[:, 0, at], sizes
+            values[:, 0, at], leverage = (
+                self.counts.scores(values[:, 0, at], sizes),
+                self.counts.leverage(sizes),
+            )
         if self.totals:
             totals = np.vstack([state["totals"], subgroup_means(values[..., self.totals])[0]])
             values[..., self.totals], state["totals"] = _increments(totals)[:, None], totals[-1]
         if self.context:
-            explained, leverage, state["context"] = self.context.follow(
+            explained, doubt, state["context"] = self.context.follow(
                 subgroup_means(context)[0], state["context"]
             )
-            values -= explained[:, None]
+            values, leverage = values - explained[:, None], doubt if leverage is None else doubt + leverage
         for number, cycle in enumerate(self.cycles):
             before = {name: state[f"{name}{number}"] for name in ("offsets", "misfit", "rows")}
             swing, by_phase, after = cycle.follow(
@@ -78,7 +106,7 @@ class Expectation:
             values -= swing[:, None]
             spread = by_phase if spread is None else spread * by_phase
             state |= {f"{name}{number}": value for name, value in after.items()}
-        return Adjusted(values, leverage, spread)
+        return Adjusted(values, leverage, spread, counted)
 
     def of_columns(self, order: list[int]) -> Expectation:
         """For these of its columns, in this order."""
@@ -94,6 +122,7 @@ class Expectation:
             self.context and replace(self.context, weights=self.context.weights[:, order]),
             tuple(cycle for cycle in cycles if cycle.profile.any()),
             self.centre[order] if self.cycles else self.centre,
+            self.counts and self.counts.of_columns(order),
         )
 
     def taken_out(self, column: int) -> str:
@@ -107,7 +136,8 @@ class Expectation:
 
     def to_arrays(self) -> dict[str, Any]:
         parts = {f"cycle{number}": cycle for number, cycle in enumerate(self.cycles)} | {
-            "context": self.context
+            "context": self.context,
+            "counts": self.counts,
         }
         arrays = {
             f"{key}.{f.name}": getattr(part, f.name)
@@ -128,13 +158,14 @@ class Expectation:
         for key, value in arrays.items():
             part, _, name = key.rpartition(".")
             parts.setdefault(part, {})[name] = value if value.ndim else value.item()
-        own, context = parts.pop(""), parts.pop("context", None)
+        own, context, counts = parts.pop(""), parts.pop("context", None), parts.pop("counts", None)
         return cls(
             tuple(own["context_names"].tolist()),
             tuple(own["totals"].tolist()),
             Context(**context) if context else None,
             tuple(Cycle(**parts[key]) for key in sorted(parts)),
             own["centre"],
+            Counts(**counts) if counts else None,
         )
 
 

@@ -8,16 +8,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import zip_longest
 
 import pyarrow as pa
 import pyarrow.csv
 
 from assignable.errors import InputError
+from assignable.tables.cells import MISSING, Sheet, is_missing
 from assignable.tables.dates import ISO_WITHOUT_ZONE
-from assignable.tables.formats.arrow import arrow_sheet, arrow_stream, count_byte
+from assignable.tables.formats.buffers import arrow_stream, count_byte
 from assignable.tables.formats.header import HEAD_ROWS, Header, find_header
+from assignable.tables.kinds import kind_of
 from assignable.tables.limits import (
     MAX_COLUMNS,
     MAX_ROWS,
@@ -26,18 +27,18 @@ from assignable.tables.limits import (
     check_shape,
     check_variables,
 )
-from assignable.tables.names import counted, quoted, rows_named
-from assignable.tables.numbers import MISSING, Reading, is_missing, proven_mark, reading
-from assignable.tables.sheet import Sheet, kind_of
-from assignable.tables.table import Layout
+from assignable.tables.names import counted, fold, quoted, rows_named
+from assignable.tables.numbers import marks_of, proven_mark
+from assignable.tables.table import ONE_TO_A_ROW, Layout
 
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 22
+_QUOTED = re.compile(r'(^|[,;\t| ])"[^"]*"')
 _LABEL_COLUMNS = 20  # more columns of numbers than this are never all counters and flags
 
 
-def read_delimited(content: bytes, layout: Layout, monitor_all: bool) -> Sheet:
-    """`content` is UTF-8. `monitor_all` says that every column of numbers is to be a variable."""
+def read_delimited(content: bytes, layout: Layout) -> Sheet:
+    """`content` is UTF-8."""
     if b"\r\r\n" in content[:_HEAD_BYTES]:  # Python's csv module writes these on Windows unless told not to.
         content = content.replace(b"\r\r\n", b"\n")
     line_count = count_byte(content, b"\n" if b"\n" in content[:_HEAD_BYTES] else b"\r")
@@ -56,21 +57,28 @@ def read_delimited(content: bytes, layout: Layout, monitor_all: bool) -> Sheet:
 
     sample = [row for row in rows[header.first_data_row :] if row]
     columns = list(zip_longest(*sample, fillvalue=""))[: len(header.names)]
-    readings = [[each for cell in column if (each := reading(cell))] for column in columns]
-    measured = sum(map(bool, readings))
-    if monitor_all and measured > MAX_VARIABLES + _LABEL_COLUMNS:
-        check_variables(measured)
-    decimal = layout.decimal or _usual_mark(columns, readings, delimiter)
-    as_text = [at for at, column in enumerate(columns) if _needs_care(column, readings[at], layout)]
+    if (
+        not layout.columns
+        and layout.subgroup != ONE_TO_A_ROW
+        and len(columns) > MAX_VARIABLES + _LABEL_COLUMNS
+    ):
+        check_variables(sum(any(map(marks_of, column)) for column in columns))
+    decimal = _usual_mark({cell for row in sample for cell in row if marks_of(cell)}, delimiter)
+    labels = set(map(fold, layout.by or ()))
+    as_text = [
+        at
+        for at, column in enumerate(columns)
+        if fold(header.names[at]) in labels or _needs_care(column, layout)
+    ]
 
     start = ends[header.first_data_row - 1] if header.first_data_row else 0
     end, footer = _above_footer(content, start, delimiter, len(header.names))
     body = memoryview(content)[start:end]
     if not len(body):
         raise InputError("it has names but no rows of data.")
-    table, notes = _parse(body, content, header, delimiter, _conversion(as_text, decimal, layout))
-    sheet = arrow_sheet(table.rename_columns(list(header.names)))
-    return replace(sheet, notes=header.notes + footer + notes, decimal=decimal)
+    conversion = _conversion(as_text, decimal or layout.decimal, layout)
+    table, notes = _parse(body, content, header, delimiter, conversion)
+    return Sheet.of(header.names, table.columns, notes=header.notes + footer + notes, decimal=decimal)
 
 
 def _first_lines(content: bytes, layout: Layout) -> list[str]:
@@ -108,13 +116,14 @@ def _first_rows(lines: list[str], delimiter: str) -> tuple[list[list[str]], list
 def _find_delimiter(lines: list[str], layout: Layout) -> str:
     """A comma comes last, since it may be a decimal mark."""
     filled = [line for line in lines if line.strip()]
-    for delimiter in "\t;|, ":
+    unquoted = "".join(_QUOTED.sub(r"\1", line) for line in filled)
+    for delimiter in filter(unquoted.__contains__, "\t;|, "):
         rows = list(_reader(filled, delimiter))
         body = [row for row in rows if any(kind_of(cell) == "number" for cell in row)] or rows
         widths = Counter(len(row) for row in body[len(body) // 2 :])
         if 2 * widths[1] >= widths.total():
             continue
-        if delimiter in ", " and all(reading(delimiter.join(row)) for row in body):
+        if delimiter in ", " and all(marks_of(delimiter.join(row)) for row in body):
             # Each line is a number as it stands, such as 7,94: only a header can show two columns.
             names = rows[: rows.index(body[0])]
             if not names and layout.decimal is None and delimiter == ",":
@@ -129,24 +138,28 @@ def _find_delimiter(lines: list[str], layout: Layout) -> str:
     return "\t"
 
 
-def _usual_mark(columns: list[tuple[str, ...]], readings: list[list[Reading]], delimiter: str) -> str | None:
-    numbers = [each for column in readings for each in column]
-    marked = {
-        mark for column in columns for cell in column for mark in ".," if mark in cell and reading(cell)
-    }
-    if delimiter == "," and "." in marked and not any(each.mark == "," and each.comma for each in numbers):
+def _usual_mark(numbers: set[str], delimiter: str) -> str | None:
+    marked = {mark for mark in ".," if any(mark in cell for cell in numbers)}
+    if delimiter == "," and "." in marked and "," not in map(marks_of, numbers):
         return "."
     # Files use semicolons because their commas are decimal marks.
     return proven_mark(numbers) or ("," if delimiter == ";" and marked == {","} else None)
 
 
-def _needs_care(column: tuple[str, ...], readings: list[Reading], layout: Layout) -> bool:
+def _needs_care(column: tuple[str, ...], layout: Layout) -> bool:
     """Whether Arrow might misread a column, so that it has to hand over the text."""
-    cells = [cell for cell in column if not is_missing(cell, layout.missing)]
-    if not readings:
-        return not all(ISO_WITHOUT_ZONE.fullmatch(cell.removesuffix("Z")) for cell in cells)
-    unsure = sum(each.ambiguous for each in readings)
-    return 0 < unsure < len(readings) and proven_mark(readings) is None
+    cells = {cell for cell in column if not is_missing(cell, layout.missing)}
+    if not (numbers := list(filter(marks_of, cells))):
+        return not all(re.fullmatch(f"{ISO_WITHOUT_ZONE}Z?", cell) for cell in cells)
+    if proven_mark(numbers):
+        return False
+    # 1.234 beside 987 may be a thousand and more; 007 is a label.
+    unsure = sum("." in cell or "," in cell for cell in numbers)
+    return (
+        0 < unsure < len(numbers)
+        or bool(unsure and layout.decimal)
+        or any(re.match(r"0\d", c) for c in numbers)
+    )
 
 
 def _conversion(as_text: list[int], decimal: str | None, layout: Layout) -> pa.csv.ConvertOptions:
@@ -230,7 +243,7 @@ def _square(body: memoryview, width: int, delimiter: str) -> tuple[bytes, tuple[
     rows = _reader(io.StringIO(str(body, "utf-8"), newline=""), delimiter, strict=True)
     if width > 1:
         rows = (row for row in rows if len(row) > 1 or (row and row[0].strip() and row[0][0] != "#"))
-    short = []
+    short, at = [], 0
     for at, row in enumerate(rows):
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
@@ -241,4 +254,4 @@ def _square(body: memoryview, width: int, delimiter: str) -> tuple[bytes, tuple[
             short.append(at)
         writer.writerow(row[:width] + [""] * (width - len(row)))
     note = f"Fewer cells than names in {rows_named(short)}: the last columns are taken as blank there."
-    return squared.getvalue().encode(), (note,) if short else ()
+    return squared.getvalue().encode(), (note,) if 0 < len(short) <= at or len(short) == 1 else ()

@@ -1,21 +1,28 @@
-"""Tells a file's format from its content, since names such as 'export.xls' often mislead."""
+"""From bytes to a sheet. The content tells the format, since names such as 'export.xls' often mislead."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from assignable.errors import InputError
+from assignable.tables.cells import Sheet
+from assignable.tables.formats.delimited import read_delimited
+from assignable.tables.formats.margins import trim_margins
+from assignable.tables.formats.records import read_json, read_parquet
 from assignable.tables.limits import MAX_FILE_BYTES, check_limit
-from assignable.tables.sheet import Sheet
 from assignable.tables.table import Layout
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(rb'((#|//|```)[^\n]*\n)*\s*(\[\s*)?\{\s*["}]')  # Comments get JSON's own message.
-_NUL_IN_FIRST_LINE = re.compile(rb"[^\0\r\n]*\0")
+_FIRST_LINE = re.compile(
+    r"[^\0\r\n]*[\r\n](?!\0)|[^\0\u0800-\uffff]*\Z"
+)  # Binary data decodes too, but has none.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
 _FORMATS = "CSV, TSV, Excel, Parquet or JSON Lines"
 
 
@@ -27,20 +34,18 @@ class Upload:
     content: bytes
 
 
-def file_sheet(source: Upload | str | os.PathLike[str], layout: Layout, monitor_all: bool) -> Sheet:
+def file_sheet(source: Upload | str | os.PathLike[str], layout: Layout) -> Sheet:
     content = source.content if isinstance(source, Upload) else _read(Path(source).expanduser())
     if content.startswith(_WORKBOOK_SIGNATURES):
         from assignable.tables.formats.workbook import read_workbook
 
-        return read_workbook(content, layout)
-
-    from assignable.tables.formats.arrow import read_json, read_parquet
-    from assignable.tables.formats.delimited import read_delimited
-
-    if content.startswith(b"PAR1") and b"\0" in content:
-        return read_parquet(content)
-    content = _as_utf8(content, layout.encoding)
-    return read_json(content) if _JSON_START.match(content) else read_delimited(content, layout, monitor_all)
+        sheet = read_workbook(content, layout)
+    elif content.startswith(b"PAR1") and b"\0" in content:
+        sheet = read_parquet(content)
+    else:
+        content = _as_utf8(content, layout.encoding)
+        sheet = read_json(content) if _JSON_START.match(content) else read_delimited(content, layout)
+    return trim_margins(replace(sheet, from_file=True))
 
 
 def _read(path: Path) -> bytes:
@@ -54,19 +59,10 @@ def _read(path: Path) -> bytes:
 
 
 def _as_utf8(content: bytes, encoding: str | None) -> bytes:
-    # The standard library's reader of byte order marks lives in its json module.
-    encoding = encoding or json.detect_encoding(content)
-    if not (encoding == "utf-8" and content.isascii()):
-        try:
-            content = content.decode(encoding).removeprefix("\ufeff").encode()
-        except LookupError as error:
-            raise InputError(f"there is no text encoding {encoding!r}.") from error
-        except UnicodeError as error:
-            line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise InputError(
-                f"line {line} is not {encoding} text. If this is {_FORMATS}, give its encoding with "
-                "--encoding: Excel's 'CSV' is cp1252 in Western Europe and the Americas."
-            ) from error
-    if _NUL_IN_FIRST_LINE.match(content):
-        raise InputError(f"it is not {_FORMATS}: it holds binary data.")
-    return content
+    # Its own ranking is made for prose: among figures it takes one UTF-8 table in twenty for cp1252.
+    matches = from_bytes(content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=100)
+    texts = [each for each in matches if _FIRST_LINE.match(str(each))]
+    if not texts:
+        kind = f"{encoding} text, or there is no encoding of that name" if encoding else _FORMATS
+        raise InputError(f"it is not {kind}. If it is text of another kind, name that with --encoding.")
+    return str(min(texts, key=lambda each: "utf_8" not in each.could_be_from_charset)).encode()

@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
-from typing import Any
+from itertools import takewhile
 
 from assignable.errors import InputError
-from assignable.tables.margins import is_prose
+from assignable.tables.cells import is_missing
+from assignable.tables.formats.margins import is_prose
+from assignable.tables.kinds import Kind, kind_of
 from assignable.tables.names import counted, numbered
-from assignable.tables.numbers import UNIT, is_missing, reading
-from assignable.tables.sheet import Kind, column_name, kind_of
+from assignable.tables.numbers import UNIT
 from assignable.tables.table import Layout
 
 HEAD_ROWS = 150
 
-Row = Sequence[Any]
+Row = Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,13 @@ class Header:
     notes: tuple[str, ...] = ()
 
 
-def is_empty(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+def _is_empty(cell: str) -> bool:
+    return not cell.strip()
 
 
 def find_header(rows: Sequence[Row], layout: Layout) -> Header:
     """`rows` are a file's first HEAD_ROWS rows, after any that `layout.header_row` passes over."""
-    filled = [at for at, row in enumerate(rows) if not all(map(is_empty, row))]
+    filled = [at for at, row in enumerate(rows) if not all(map(_is_empty, row))]
     if not filled or (layout.header_row or 0) > len(rows):
         raise InputError("it is empty." if not filled else f"it has no line {layout.header_row}.")
     if layout.header_row is not None:
@@ -48,11 +48,13 @@ def find_header(rows: Sequence[Row], layout: Layout) -> Header:
         note = "No row holds names, so the columns are called x1, x2, ... If one does, give --header-row."
         return Header(names, first_data_row, (*_above(filled, first_data_row), note))
     notes, first_data_row = _above(filled, at), at + 1
-    if legends := len(list(takewhile(_is_legend, rows[first_data_row:]))):
+    legends = 0
+    while first_data_row + legends < len(rows) and _is_legend(rows[first_data_row + legends], legends > 0):
+        legends += 1
+    if legends:
         notes += (f"Passed over {counted(legends, 'row')} of units or descriptions under the names.",)
         first_data_row += legends
-    names = tuple(column_name(cell, position) for position, cell in enumerate(rows[at]))
-    return Header(names, first_data_row, notes)
+    return Header(tuple(rows[at]), first_data_row, notes)
 
 
 def _above(filled: list[int], top: int) -> tuple[str, ...]:
@@ -61,16 +63,17 @@ def _above(filled: list[int], top: int) -> tuple[str, ...]:
 
 
 def _is_units(row: Row) -> bool:
-    cells = [str(cell).strip() for cell in row if not is_missing(cell)]
-    units = sum(bool(UNIT.fullmatch(cell) or re.fullmatch(r"[(\[].*[)\]]", cell)) for cell in cells)
-    return 2 * units >= len(cells) > 0 and all(kind_of(cell) == "text" for cell in cells)
+    cells = [cell.strip() for cell in row if not is_missing(cell)]
+    units = sum(bool(re.fullmatch(rf"(?i){UNIT}|[(\[].*[)\]]", cell)) for cell in cells)
+    # Campbell Scientific's loggers give the time stamp and the record number these units.
+    return (2 * units >= len(cells) > 0 or cells[:2] == ["TS", "RN"]) and set(map(kind_of, cells)) == {"text"}
 
 
-def _is_legend(row: Row) -> bool:
+def _is_legend(row: Row, under_another: bool) -> bool:
     """Units, or a description of each column but the first, which is the time or the count."""
-    cells = [cell for cell in row if not is_empty(cell)]
-    distinct = len(set(cells)) == len(cells) > 1 and all(kind_of(cell) == "text" for cell in cells)
-    return _is_units(row) or (distinct and is_empty(row[0]))
+    cells = [cell for cell in row if not _is_empty(cell)]
+    distinct = (under_another or len(set(cells)) == len(cells) > 1) and set(map(kind_of, cells)) == {"text"}
+    return _is_units(row) or (distinct and _is_empty(row[0]))
 
 
 class _Head:
@@ -84,6 +87,7 @@ class _Head:
         ]
         with_values = [kinds for kinds in self.kinds if "number" in kinds]
         body = list(zip(*with_values[len(with_values) // 2 :], strict=True))
+        self.width = max(map(len, rows[len(rows) // 2 :]))
         self.used = sum(kinds.count("blank") < len(kinds) for kinds in body)
         self.value_columns = [
             position
@@ -101,7 +105,14 @@ class _Head:
         # A block of settings above the table, such as "Nominal,7.94", can look like data.
         for at in named:
             apart = start < at < len(self.rows) / 2 and not self._filled(at - 1) and self.used > 1
-            if apart and self._is_data(at + 1) and self.rows[at] not in self.rows[:at]:
+            ragged = (
+                start < at and 2 * sum(self._is_data(row) or not self._filled(row) for row in range(at)) < at
+            )
+            if (
+                (apart or (ragged and all(map(self._is_data, range(at + 1, len(self.rows))[:10]))))
+                and self._is_data(at + 1)
+                and self.rows[at] not in self.rows[:at]
+            ):
                 return at, at + 1
         above = [at for at in named if at < start]
         if not above:
@@ -116,27 +127,27 @@ class _Head:
     def _best_of(self, block: list[int]) -> int:
         """Of adjacent rows of words, the upper ones are titles and the lower ones units or stray words."""
         block = block[:1] + list(takewhile(lambda at: not _is_units(self.rows[at]), block[1:]))
-        titled = [at for at in block if is_prose(next(c for c in self.rows[at] if not is_empty(c)))]
+        titled = [at for at in block if is_prose(next(c for c in self.rows[at] if not _is_empty(c)))]
         first, *lower = [at for at in block if at not in titled or self.used > 2] or block[-1:]
         best = first
         for at in lower:
-            cells = [cell for cell in self.rows[at] if not is_empty(cell)]
+            cells = [cell for cell in self.rows[at] if not _is_empty(cell)]
             if len(set(cells)) < len(cells):
                 break
-            gain = self._filled(at) - self._filled(best)
+            gain = self._filled(at) - self._filled(best) * (self._filled(best) <= self.width)
             if gain > 0 or (gain == 0 and len(self.value_columns) > 1):
                 best = at
         return best
 
     def _filled(self, at: int) -> int:
-        return sum(not is_empty(cell) for cell in self.rows[at])
+        return sum(not _is_empty(cell) for cell in self.rows[at])
 
     def _values(self, at: int) -> list[Kind]:
         return [self.kinds[at][position] for position in self.value_columns]
 
     def _is_data(self, at: int) -> bool:
         kinds = self._values(at) if at < len(self.rows) else []
-        if "number" not in kinds or str(self.rows[at][0]).rstrip().endswith(":"):
+        if "number" not in kinds or self.rows[at][0].rstrip().endswith(":"):
             return False
         return "text" not in kinds and 2 * kinds.count("blank") <= len(kinds)
 
@@ -146,14 +157,14 @@ class _Head:
         spans = 2 * self._filled(at) > self.used or (self._filled(at) == 1 and self.kinds[at][0] == "blank")
         if not (spans and "text" in self.kinds[at]):
             return False
-        places = [
-            position for position, kind in zip(self.value_columns, kinds, strict=True) if kind == "number"
-        ]
-        numbers = [each.value(".") for position in places if (each := reading(row[position]))]
+        numbers = [row[at] for at, kind in zip(self.value_columns, kinds, strict=True) if kind == "number"]
         if not numbers:
             return "text" in kinds and "time" not in kinds
-        # Headings may be numbers that count up, as in "sample,1,2,3,4,5".
-        steps = {second - first for first, second in pairwise(numbers)}
-        return steps == {1} and (
-            "text" in kinds or (numbers[0] in (0, 1) and not any(map(self._is_data, range(at))))
+        # Headings may be numbers that count up, as in "sample,1,2,3,4,5". Under other headings they are data.
+        if len(numbers) < 2 or not re.fullmatch(r"\s*\d{1,9}\s*", numbers[0]):
+            return False
+        first = int(numbers[0])
+        headed = at > 0 and self.kinds[at - 1].count("text") == self._filled(at)
+        return [cell.strip() for cell in numbers] == [str(first + step) for step in range(len(numbers))] and (
+            "text" in kinds or (first in (0, 1) and not headed and not any(map(self._is_data, range(at))))
         )

@@ -12,11 +12,12 @@ from typing import IO, Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from assignable.errors import InputError
-from assignable.tables.formats.header import HEAD_ROWS, find_header, is_empty
+from assignable.tables.cells import Sheet, cell_text, column_of
+from assignable.tables.formats.header import HEAD_ROWS, find_header
+from assignable.tables.kinds import kind_of
 from assignable.tables.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, check_limit
 from assignable.tables.names import fold, listed, quoted
-from assignable.tables.numbers import proven_mark, reading
-from assignable.tables.sheet import Column, Sheet, cells_of, kind_of
+from assignable.tables.numbers import proven_mark
 from assignable.tables.table import Layout
 
 _ADVICE = "Clear any stray cells far from the table, or save it as CSV."
@@ -35,21 +36,26 @@ def read_workbook(content: bytes, layout: Layout) -> Sheet:
         name, rows, of_several = _choose_sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), layout)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"it cannot be read as a workbook: {error}.") from error
+    except BaseException as error:
+        # The parser's panic is no Exception, and has no class that could be imported.
+        if not (isinstance(error, OverflowError) or type(error).__name__ == "PanicException"):
+            raise
+        raise InputError(
+            "a cell is formatted as a date or a time, but its number is none. Correct it."
+        ) from error
     end = len(rows)
-    while end and all(map(is_empty, rows[end - 1])):
+    while end and not "".join(map(cell_text, rows[end - 1])).strip():
         end -= 1
     head = rows[: min(end, HEAD_ROWS + (layout.header_row or 0))]
-    header = find_header(head, layout)
-    mark = proven_mark(
-        each for row in head[header.first_data_row :] for cell in row if (each := reading(cell))
+    header = find_header([list(map(cell_text, row)) for row in head], layout)
+    if not (body := rows[header.first_data_row : end]):
+        raise InputError("it has no rows of data.")
+    return Sheet.of(
+        header.names,
+        [column_of([None if cell == "" else cell for cell in cells]) for cells in zip(*body, strict=True)],
+        notes=(f"Read the sheet {quoted(name)}.",) * of_several + header.notes,
+        decimal=proven_mark(cell for row in body[:HEAD_ROWS] for cell in row if isinstance(cell, str)),
     )
-    columns = (
-        Column(heading, cells_of([None if cell == "" else cell for cell in cells]))
-        for heading, cells in zip(
-            header.names, zip(*rows[header.first_data_row : end], strict=True), strict=False
-        )
-    )
-    return Sheet(tuple(columns), (f"Read the sheet {quoted(name)}.",) * of_several + header.notes, mark)
 
 
 def _check_unpacked_size(content: bytes) -> None:
@@ -108,4 +114,7 @@ def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> Grid:
 
 def _holds_a_table(rows: Grid) -> bool:
     """A cover sheet has a number or two; a table has a column of them."""
-    return any(sum(kind_of(cell) == "number" for cell in column) >= 5 for column in zip(*rows, strict=True))
+    return any(
+        sum(kind_of(cell_text(cell)) == "number" for cell in column) >= 5
+        for column in zip(*rows, strict=True)
+    )

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.diagnoser.groups.result import GroupedResult
+from assignable.diagnoser.groups.stream import GroupedStream
 from assignable.diagnoser.model import Diagnoser
 from assignable.diagnoser.result import Result
+from assignable.diagnoser.stream import Stream
 from assignable.incidents.incident import Incident
-from assignable.incidents.wording import LASTING, Namer, by_number, describe_incident, verdict
+from assignable.incidents.memory import Memory
+from assignable.incidents.wording import LASTING, Namer, by_number, describe_incident, named_groups
 from assignable.process.model import Process
 from assignable.tables.names import listed
-from assignable.tables.table import Table
+from assignable.tables.table import Table, group_key
 from assignable.workspace.deliveries.findings import STREAM, Findings, Found, folder
 from assignable.workspace.deliveries.journal import Journal, Stretch, placed
 from assignable.workspace.folder import Workspace, write_json
@@ -46,8 +51,8 @@ class Diagnosis:
             self._follow(numbers, reference, first_row)
         self.findings.parts = len(self.journal.parts)
 
-    def named(self, table: Table, baseline_rows: int, md5: str) -> None:
-        result = self.champion.diagnose(table, baseline_rows)
+    def named(self, table: Table, baseline_rows: int, baseline_each: int, md5: str) -> None:
+        result = self.champion.diagnose(table, baseline_rows, baseline_each)
         self._keep(result, f"file {md5}", by_number, current=True)
 
     def _follow(self, numbers: list[int], reference: int, first_row: int) -> None:
@@ -61,18 +66,28 @@ class Diagnosis:
         result = stream.update(table)
         findings.stream = stream.state()
         findings.judged.append([result.first_row, self.journal.rows, reference])
-        onsets = (incident.onset_row for incident in result.incidents if incident.end_row is None)
-        findings.doubtful_from = min(onsets, default=None)
-        recent, process = stream.memory.values, self.champion.process
-        findings.recovering = any(
-            _is_recovering(each, recent, self.journal.rows, process) for each in result.leading
-        )
-        for found in (found for found in findings.in_stream if found.lasting):
+        resting = self._note_outlook(result, stream)
+        for found in (found for found in findings.in_stream if found.lasting and found.group not in resting):
             # Those that go on are described anew below. The others are nothing to a new champion.
             found.lasting, found.words = False, found.words.replace(LASTING, "until the champion changed")
         if not self.workspace.params.data.measurements:
             findings.end_apart()
         self._keep(result, STREAM, self._namer(self.journal.stretches), current=True)
+
+    def _note_outlook(self, result: Result, stream: Stream | GroupedStream) -> set[str]:
+        """Returns the champion's groups of which these rows say nothing."""
+        findings = self.findings
+        if isinstance(stream, Stream):
+            findings.doubtful_from, findings.recovering = _outlook(result, result.incidents, stream.memory)
+            findings.groups = {}
+            return set()
+        assert isinstance(result, GroupedResult)
+        now = {
+            group_key(group.name): list(_outlook(own, group.incidents, stream.memory_of(group.name)))
+            for group, own in result.checked
+        }
+        findings.doubtful_from, findings.recovering, findings.groups = None, False, findings.groups | now
+        return set(stream.roster.members) - set(now)
 
     def _up_to_now(self, numbers: list[int]) -> Table:
         start = self.journal.spans[numbers[0]].start
@@ -87,9 +102,7 @@ class Diagnosis:
         numbers = [number for number, span in self.journal.spans.items() if span.stop > start]
         table = self._up_to_now(numbers).after(start - self.journal.spans[numbers[0]].start)
         scores = self.champion.stream().skip(table.head(result.first_row - 1 - start))
-        return replace(
-            result, table=table, score=np.append(scores, result.score), first_row=start + 1, expectation=None
-        )
+        return result.with_earlier(table, scores)
 
     def _table(self, numbers: list[int], stretches: list[tuple[slice, Stretch]]) -> Table:
         """The parts' rows, with notes on which rows of which files they are."""
@@ -114,18 +127,20 @@ class Diagnosis:
     def _keep(self, result: Result, among: str, name: Namer, current: bool = False) -> None:
         """`current` rows tell how the process is now, and give the latest report."""
         findings, source = self.findings, result.table.source
-        checked = len(result.score) - result.baseline_rows
         # An incident may prove to have ended before these rows.
-        within = [each for each in result.incidents if (each.end_row or result.first_row) >= result.first_row]
-        said = f"{source}: {verdict(within, checked, result.unwatched, name)}"
-        findings.verdicts.append(said)
+        present = result.without(lambda each: (each.end_row or result.first_row) < result.first_row)
+        findings.verdicts.append(said := f"{source}: {present.verdict_in(name)}")
+        if unknown := [each.name for each in getattr(result, "groups", ()) if each.own is None]:
+            findings.unchecked.append(
+                f"{source}: the champion has no baseline for {named_groups(unknown)}. "
+                "To have them checked, add their good rows to the file that data.baseline names."
+            )
         number = 1 + max((int(found.report.split("-")[0]) for found in findings.incidents), default=0)
         report = f"{number:04}-{re.sub(r'[^A-Za-z0-9._-]+', '-', source)[:60]}.html"
         self._note(result, among, name, report, current)
         latest, kept = self.workspace.reports / "diagnosis", folder(self.workspace) / report
         # The file that data.measurements names keeps its place there.
         if current and (among != STREAM or not self.workspace.params.data.measurements):
-            present = replace(result, _incidents=lambda: within)
             self._from_the_onset(present).to_html(latest / "report.html")
             write_json(latest / "incidents.json", present.to_dict())
             findings.verdict, findings.notes = said, result.notes
@@ -153,6 +168,16 @@ class Diagnosis:
                 vars(before).update(vars(found))
             else:
                 entries.append(found)
+
+
+def _outlook(own: Result, numbered: Sequence[Incident], memory: Memory) -> tuple[int | None, bool]:
+    """Of one process. `numbered` are its incidents with the journal's rows."""
+    doubtful_from = min(
+        (incident.onset_row for incident in numbered if incident.end_row is None), default=None
+    )
+    return doubtful_from, any(
+        _is_recovering(each, memory.values, memory.rows, own.model.process) for each in own.leading
+    )
 
 
 def _is_recovering(incident: Incident, recent: Array, rows: int, process: Process) -> bool:

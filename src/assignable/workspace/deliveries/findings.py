@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from assignable.tables.table import group_key
 from assignable.workspace.folder import Workspace, read_json, write_json
 
 STREAM = "deliveries"
@@ -31,6 +32,11 @@ class Found:
     told: bool
     incident: dict[str, Any]
 
+    @property
+    def group(self) -> str | None:
+        """The key of its group."""
+        return None if (name := self.incident.get("group")) is None else group_key(name)
+
 
 @dataclass
 class Findings:
@@ -41,8 +47,9 @@ class Findings:
         judged: [first row, last row, the reference version at that time].
         doubtful_from: the first row of the incidents that are open, weak ones too.
         recovering: whether the last rows look like the end of one.
+        groups: these two for each group, by its key, if the champion has groups.
         named: the file from params.yaml that was last diagnosed, and by which model.
-        verdicts: those that no run has said yet.
+        verdicts, unchecked: the verdicts, and the groups without one, that no run has told of yet.
         verdict, notes: of the latest report.
     """
 
@@ -51,8 +58,10 @@ class Findings:
     judged: list[list[int]] = field(default_factory=list)
     doubtful_from: int | None = None
     recovering: bool = False
+    groups: dict[str, list[Any]] = field(default_factory=dict)
     named: list[Any] | None = None
     verdicts: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
     verdict: str = ""
     notes: list[str] = field(default_factory=list)
     incidents: list[Found] = field(default_factory=list)
@@ -67,6 +76,11 @@ class Findings:
     def save(self, workspace: Workspace) -> None:
         write_json(folder(workspace) / "findings.json", asdict(self))
 
+    def outlook(self, group: str | None) -> tuple[int | None, bool]:
+        """`doubtful_from` and `recovering`, of a group or of all rows."""
+        doubtful_from, recovering = self.groups.get(group or "", (self.doubtful_from, self.recovering))
+        return doubtful_from, recovering
+
     def end_apart(self) -> None:
         """What a file from params.yaml ended in is no longer the present."""
         for found in self.incidents:
@@ -75,6 +89,7 @@ class Findings:
     def forget_deliveries(self) -> None:
         """For a data folder that was put back to an earlier state. The reports stay."""
         self.parts, self.stream, self.judged, self.doubtful_from = 0, None, [], None
+        self.groups = {}
         for found in self.in_stream:
             found.among, found.lasting = "earlier deliveries", False
 

@@ -12,6 +12,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from assignable.arrays import Array
+from assignable.tables.table import group_key, rows_by_code
 from assignable.workspace.folder import Workspace, read_json, write_json
 
 FOLDER = "intake.rows"
@@ -88,6 +92,18 @@ class Journal:
     def stretches(self) -> list[tuple[slice, Stretch]]:
         """The same for each of their stretches."""
         return placed([stretch for number in self.spans for stretch in self.parts[number].stretches])
+
+    def members(self) -> dict[str, Array]:
+        """Where each group's rows lie, by its key. Parts that were stored without groups are in none."""
+        found: dict[str, list[Array]] = {}
+        for number, span in self.spans.items():
+            with np.load(self.path(number)) as part:
+                if "groups" in part:
+                    for name, rows in zip(
+                        part["group_names"].tolist(), rows_by_code(part["groups"]), strict=True
+                    ):
+                        found.setdefault(group_key(name), []).append(span.start + rows)
+        return {key: np.concatenate(rows) for key, rows in found.items()}
 
     def place(self, row: int, stretches: list[tuple[slice, Stretch]]) -> tuple[str, int]:
         """The file of a row among these stretches, and its number there."""

@@ -11,7 +11,7 @@ import numpy as np
 from pandas.util import hash_array
 
 from assignable.arrays import Array
-from assignable.tables.table import Table
+from assignable.tables.table import Table, group_key
 
 _CHANCE = 1e-3
 _CHANCE_AT_THE_END = 1e-2
@@ -19,17 +19,20 @@ _LONGEST_PROBE = 64
 
 
 def row_keys(table: Table) -> Array:
-    """A hash of each row's values and date. Other labels are left out, since each export may count from 1."""
+    """A hash of each row's values, group and date. Other labels may count from 1 in each export."""
     cells = table.values.reshape(len(table), int(np.prod(table.values.shape[1:]))) + 0.0
     hashed = hash_array(cells.ravel()).reshape(cells.shape) * ~np.isnan(cells)
     keys = (hashed * (hash_array(np.arange(cells.shape[1])) | np.uint64(1))).sum(axis=1)
+    if table.groups is not None:
+        for name, rows in table.members.items():
+            keys[rows] += hash_array(np.array([group_key(name)], dtype=object))
     return keys if table.instants is None else keys + hash_array(table.instants)
 
 
 def repeated_rows(table: Table, earlier: Array) -> Array:
     """A mask of the table's rows. `earlier` has the keys of all rows so far, in order."""
     keys = row_keys(table)
-    if table.instants is not None and len(np.unique(table.instants)) == len(keys):
+    if table.instants is not None and _each_has_its_date(table, table.instants):
         return np.isin(keys, earlier)
     repeated = np.zeros(len(keys), dtype=bool)
     if not len(earlier):
@@ -54,6 +57,12 @@ def repeated_rows(table: Table, earlier: Array) -> Array:
         if np.array_equal(keys[:rows], earlier[-rows:]):
             mark(0, len(earlier) - rows, -np.log(_CHANCE_AT_THE_END))
     return repeated
+
+
+def _each_has_its_date(table: Table, dates: Array) -> bool:
+    """Within its group, if there are groups."""
+    parts = [np.arange(len(table))] if table.groups is None else table.members.values()
+    return all(len(np.unique(dates[rows])) == len(rows) for rows in parts)
 
 
 def _chance_of_equal_rows(keys: Array) -> float:

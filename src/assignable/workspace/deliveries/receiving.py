@@ -10,7 +10,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.tables.read import read_like
-from assignable.tables.table import Layout, Table
+from assignable.tables.table import Layout, Table, baseline_steps
 from assignable.workspace.deliveries.files import oldest_first
 from assignable.workspace.deliveries.journal import Delivery, Journal, Part, Stretch
 from assignable.workspace.deliveries.overlap import repeated_rows, row_keys
@@ -70,6 +70,8 @@ def _earlier_keys(workspace: Workspace, journal: Journal, layout: Layout, tables
         # Training will say what is wrong with it. Watching goes on without.
         with suppress(InputError, OSError):
             baseline = read_like(workspace.data / data.baseline, layout)
+            if data.baseline_each:
+                baseline = baseline.take(baseline_steps(baseline, *data.part))
             keys.append(row_keys(baseline.head(data.baseline_rows or len(baseline))))
     since = min(-np.inf if table.instants is None else table.instants.min() for table in tables)
     for number, part in enumerate(journal.parts):

@@ -1,0 +1,52 @@
+"""What kind of thing a cell or a column holds, judged from its first rows."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from assignable.arrays import Array
+from assignable.tables.cells import Column, as_list, blanks, from_numpy, is_missing, is_text, to_numpy
+from assignable.tables.dates import is_stamp
+from assignable.tables.numbers import marks_of, rough_numbers
+
+Kind = Literal["blank", "number", "time", "text"]
+
+_SAMPLE = 200
+
+
+def kind_of(cell: str, missing: Collection[str] = ()) -> Kind:
+    if is_missing(cell, missing):
+        return "blank"
+    return "number" if marks_of(cell) else "time" if is_stamp(cell) else "text"
+
+
+class Sample(NamedTuple):
+    """A column's kind and, if that is a number, its first values that are not blank."""
+
+    kind: Kind
+    values: Array = np.zeros(0)
+
+
+def sample_of(column: Column, missing: Collection[str] = ()) -> Sample:
+    """A column of numbers stays one despite stray words, even one word that fills most of it."""
+    rows = np.flatnonzero(~blanks(column[:_SAMPLE], missing))
+    if len(rows) < _SAMPLE // 4 and len(column) > _SAMPLE:
+        rows = np.flatnonzero(~blanks(column, missing))[:_SAMPLE]
+    if not len(rows):
+        return Sample("blank")
+    if pa.types.is_timestamp(column.type) or pa.types.is_boolean(column.type):
+        return Sample("time" if pa.types.is_timestamp(column.type) else "text")
+    if not is_text(column):
+        return Sample("number", to_numpy(column[: rows[-1] + 1])[rows].clip(-1e300, 1e300))
+    cells = as_list(column[: rows[-1] + 1].take(from_numpy(rows)))
+    kinds = {cell: kind_of(cell) for cell in set(cells)}
+    counts = {kind: sum(kinds[cell] == kind for cell in cells) for kind in ("number", "time")}
+    if max(counts.values()) < max(list(kinds.values()).count("text"), 1):
+        return Sample("text")
+    if counts["time"] > counts["number"]:
+        return Sample("time")
+    return Sample("number", rough_numbers(cells).clip(-1e300, 1e300))  # So that no step overflows.
