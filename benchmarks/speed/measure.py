@@ -9,9 +9,7 @@ import tracemalloc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
 Work = Callable[[], object]
 
 # A child counts the memory of the process that forked it as its own, so a small process starts the command.
@@ -32,7 +30,7 @@ class Cost:
     cpu_seconds: float
 
 
-def timed(work: Callable[[], T]) -> tuple[float, T]:
+def timed[T](work: Callable[[], T]) -> tuple[float, T]:
     start = time.perf_counter()
     outcome = work()
     return time.perf_counter() - start, outcome

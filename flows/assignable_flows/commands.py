@@ -1,7 +1,5 @@
 """What a person does to a workspace between runs."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The pipeline as a Prefect flow: one task for each stage of dvc.yaml that is out of date."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable

@@ -5,8 +5,6 @@ waits for the same lock. The system frees the lock however the owner ends, and t
 process group. Unlike a pipe, a lock also reaches Dask workers that share the folder.
 """
 
-from __future__ import annotations
-
 import fcntl
 import os
 import signal

@@ -1,7 +1,5 @@
 """What a run leaves behind when it is killed, and how the next one clears it up."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import uuid

@@ -3,8 +3,6 @@
 Call `environment.configure(folder)` before importing this module.
 """
 
-from __future__ import annotations
-
 import json
 import platform
 import uuid

@@ -4,8 +4,6 @@ Run as a program, this module serves the schedule. `schedule` supervises it, so 
 that it has started outlives the command.
 """
 
-from __future__ import annotations
-
 import asyncio
 import sys
 from collections.abc import Callable

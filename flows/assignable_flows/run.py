@@ -1,7 +1,5 @@
 """One run of a workspace: watch first, then train. Prefect and MLflow start only if a stage has work."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -92,7 +90,7 @@ def _train(graph: Graph, dead: list[Path], lock: Path, say: Callable[[News], Non
         close_records(graph.workspace, dead)
         try:
             return run_stages(graph, _WITHOUT_PREFECT, lock, say)
-        except (KeyboardInterrupt, TerminationSignal):
+        except KeyboardInterrupt, TerminationSignal:
             close_records(graph.workspace, [lock], stopped=True)
             raise
 

@@ -1,7 +1,5 @@
 """One stage of the pipeline, in a worker process that ends with the run."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

@@ -1,7 +1,5 @@
 """MLflow's page on a workspace's runs and models."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable

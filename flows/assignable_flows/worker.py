@@ -3,8 +3,6 @@
 It reads a job from each line of its input, and answers with a line. A stage's output goes to the job's log.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import shlex

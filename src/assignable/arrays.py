@@ -1,7 +1,5 @@
 """Array types, and files that are written whole or not at all."""
 
-from __future__ import annotations
-
 import os
 import zipfile
 from collections.abc import Iterator, Mapping

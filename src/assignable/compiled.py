@@ -1,7 +1,5 @@
 """Loops that run as plain Python on little work and as machine code on much."""
 
-from __future__ import annotations
-
 import sys
 import zlib
 from collections.abc import Callable

@@ -4,8 +4,6 @@ The package is in no registry, and one of that name there would be a stranger's.
 carries the code itself, and asks a registry only for libraries.
 """
 
-from __future__ import annotations
-
 import hashlib
 import shutil
 from collections.abc import Iterable

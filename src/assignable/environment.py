@@ -1,7 +1,5 @@
 """Settings that the libraries read when they are imported: no telemetry, no noise, state in the workspace."""
 
-from __future__ import annotations
-
 import json
 import os
 from pathlib import Path

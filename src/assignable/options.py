@@ -4,8 +4,6 @@ The command line, the schema of params.yaml, the endpoint's query and the upload
 Each is also a keyword of the same name in Python. This module loads no library, so that `--help` is instant.
 """
 
-from __future__ import annotations
-
 import csv
 import math
 import re

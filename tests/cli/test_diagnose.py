@@ -13,25 +13,6 @@ from assignable.cli.main import main
 from assignable.diagnoser.saved import CHAMPION
 
 
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        capsys.readouterr()
-        return main(list(map(str, arguments))), *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def diagnose(run):
-    def diagnose(*arguments):
-        status, out, _ = run("diagnose", *arguments, "--json")
-        assert status == 0
-        return json.loads(out)
-
-    return diagnose
-
-
 @pytest.fixture(scope="module")
 def wear(examples):
     return examples / "tool_wear.csv"

@@ -1,5 +1,6 @@
 """The upload page, in a real browser."""
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -66,6 +67,18 @@ def test_another_process_is_judged_by_its_own_first_rows(page, server, wear, tmp
     expect(report_in(page).locator("article")).to_contain_text("rows 1–24 of this data")
     expect(report_in(page).locator("article")).to_contain_text("ARL0 100")
     expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_each_group_can_be_given_its_own_first_rows(page, server, wear):
+    table = pd.concat([wear.assign(head="worn"), wear[:30].assign(head="new")])
+    page.goto(server.url)
+    page.check("#own")
+    page.fill("#by", "head")
+    page.fill("#baseline_each", "24")
+    page.set_viewport_size({"width": PHONE, "height": 800})
+    page.evaluate(DROP, ["heads.csv", table.to_csv(index=False)])
+    expect(report_in(page).locator("h1")).to_contain_text("Out of control in group worn")
+    assert not any(map(overflows, page.frames))
 
 
 def test_a_file_that_needs_an_option_can_be_settled_on_the_page(page, server, wear):

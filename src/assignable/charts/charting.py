@@ -1,7 +1,5 @@
 """`assignable.chart`: a classical control chart of a user's table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace

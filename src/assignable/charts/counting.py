@@ -1,7 +1,5 @@
 """From a user's table to a chart of counts."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

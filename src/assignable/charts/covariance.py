@@ -1,7 +1,5 @@
 """The textbook estimate of a covariance, and the columns that would make it singular."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

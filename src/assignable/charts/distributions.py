@@ -1,7 +1,5 @@
 """How measures of spread are distributed in samples from a standard normal, and the constants that follow."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import lru_cache

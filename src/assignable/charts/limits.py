@@ -1,7 +1,5 @@
 """Setting a classical chart's limits, and finding the false alarm rate that they give."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any

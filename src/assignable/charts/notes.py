@@ -1,7 +1,5 @@
 """What a reader must know to trust a classical chart, or to compare it with another tool's."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -5,8 +5,6 @@ r[t] = max(0, |decay r[t-1] e + x[t]| - allowance), with x standard normal and e
 Its ARL solves an integral equation (Rigdon, 1995), here by Gauss-Legendre quadrature.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cache

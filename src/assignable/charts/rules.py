@@ -1,7 +1,5 @@
 """Run rules: unlikely sequences of points inside the limits (Western Electric, 1956; Nelson, 1984)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The textbook estimators of one variable's short-term standard deviation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

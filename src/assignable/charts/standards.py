@@ -3,8 +3,6 @@
 Unlike `process.estimation`, nothing is set aside or shrunk unasked, so that results match other SPC tools.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

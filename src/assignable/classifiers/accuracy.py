@@ -1,7 +1,5 @@
 """How well windows were classified."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What every classifier offers."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 

@@ -1,7 +1,5 @@
 """One trained classifier in the service of several groups."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from assignable.arrays import Array

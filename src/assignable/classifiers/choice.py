@@ -1,7 +1,5 @@
 """Choosing between classifiers on validation data without being misled by a few lucky windows."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

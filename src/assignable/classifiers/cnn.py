@@ -1,7 +1,5 @@
 """The 1D CNN and the two-channel MCDCNN of Cheng et al. (2023), Tables 3 and 4."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 

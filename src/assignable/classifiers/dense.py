@@ -1,7 +1,5 @@
 """Small dense networks over any encoding."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar

@@ -1,7 +1,5 @@
 """Data sets that bring their encodings along, so that training does not compute them again."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path

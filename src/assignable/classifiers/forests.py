@@ -1,7 +1,5 @@
 """Random forest (Breiman, 2001) and time series forest (Deng et al., 2013)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar

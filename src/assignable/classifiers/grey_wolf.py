@@ -1,7 +1,5 @@
 """The grey wolf optimiser (Mirjalili, Mirjalili and Lewis, 2014)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What all classifiers that learn from labelled windows have in common."""
 
-from __future__ import annotations
-
 import json
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass

@@ -1,7 +1,5 @@
 """Names a window's pattern by Bayes' rule. It needs no training."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path

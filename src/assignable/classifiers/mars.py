@@ -1,7 +1,5 @@
 """Multivariate adaptive regression splines (Friedman, 1991), regressing on the class indicators."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

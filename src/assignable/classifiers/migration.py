@@ -3,8 +3,6 @@
 Only their numbers are taken. No class that a file names is imported, so no library's version matters.
 """
 
-from __future__ import annotations
-
 import io
 import json
 import zipfile

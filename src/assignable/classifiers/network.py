@@ -1,7 +1,5 @@
 """Networks that train on TensorFlow, and then predict, save and load as ONNX without it."""
 
-from __future__ import annotations
-
 import os
 from abc import abstractmethod
 from functools import cache

@@ -1,7 +1,5 @@
 """A small dense network on a table of inputs: trained by scikit-learn, applied by NumPy."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path

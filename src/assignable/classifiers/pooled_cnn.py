@@ -1,7 +1,5 @@
 """Wu et al. (2023): a 1D CNN, and the same network as the source of features for a tuned SVM."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar

@@ -1,7 +1,5 @@
 """From class scores to probabilities that mean what they say."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

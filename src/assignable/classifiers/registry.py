@@ -1,7 +1,5 @@
 """The classifiers that a user can choose by name. A new one takes a line here."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name

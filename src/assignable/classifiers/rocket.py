@@ -3,8 +3,6 @@
 Only the head is fitted, so a few hundred labelled windows are enough.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path

@@ -1,11 +1,9 @@
 """The settings that trained classifiers share, and the check of any classifier's settings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from itertools import product
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from annotated_types import Gt, Interval
 
@@ -17,7 +15,6 @@ Count = Annotated[int, Gt(0)]
 Positive = Annotated[float, Interval(gt=0, lt=float("inf"))]
 Share = Annotated[float, Interval(gt=0, lt=1)]
 Scaling = Literal["none", "standard", "root"]
-S = TypeVar("S")
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,7 @@ def candidates(settings: LearnerSettings) -> Iterator[LearnerSettings]:
         yield checked(type(settings), asdict(settings) | point | {"search": {}})
 
 
-def checked(kind: type[S], values: Mapping[str, Any]) -> S:
+def checked[S](kind: type[S], values: Mapping[str, Any]) -> S:
     """Build a settings dataclass from a user's values, or say which one is wrong."""
     if not values:
         return kind()

@@ -1,7 +1,5 @@
 """One small network shared by all variables, reading their signed channels."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """Support vector classification with a radial basis kernel."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The time delay neural network of Shao and Lin (2019)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Annotated
 

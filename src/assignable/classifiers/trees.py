@@ -1,7 +1,5 @@
 """Fitted decision trees as plain arrays, which outlast the library that grew them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self

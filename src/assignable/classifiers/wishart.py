@@ -1,7 +1,5 @@
 """Tells classes apart by their covariance: which variables' spread changed, and how they move together."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal

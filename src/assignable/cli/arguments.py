@@ -1,15 +1,13 @@
 """Declared options as argparse's arguments, and the arguments that several commands share."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 from assignable import options
 from assignable.errors import InputError
 
-Subparsers: TypeAlias = "argparse._SubParsersAction[Any]"
+type Subparsers = argparse._SubParsersAction[Any]
 
 
 def _typed(parse: Callable[[str], Any]) -> Callable[[str], Any]:

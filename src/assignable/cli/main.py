@@ -5,8 +5,6 @@ parsed arguments that returns the exit status, or None for 0. Those modules impo
 inside `run`, so that `--help` is instant.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

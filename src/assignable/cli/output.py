@@ -1,7 +1,5 @@
 """What commands print, and where they may write."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil
@@ -48,7 +46,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:
-        print(indent + "  ".join(map(str.ljust, line, widths)).rstrip())
+        print(indent + "  ".join(map(str.ljust, line, widths, strict=True)).rstrip())
 
 
 @contextmanager

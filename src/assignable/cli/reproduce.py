@@ -1,7 +1,5 @@
 """assignable reproduce: a paper's tables, beside the product's method on the same test data."""
 
-from __future__ import annotations
-
 import argparse
 import shlex
 import sys

@@ -1,7 +1,5 @@
 """`assignable serve`: the endpoint and the upload page."""
 
-from __future__ import annotations
-
 import argparse
 
 from assignable.cli.arguments import Subparsers, positive_int, whole_number

@@ -1,7 +1,5 @@
 """What `assignable run` ends with. It reads the stages' reports, so it costs no import of a model."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from pathlib import Path

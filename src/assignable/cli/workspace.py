@@ -1,7 +1,5 @@
 """The commands that act on a workspace: from init and run to history and backup."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import signal

@@ -1,7 +1,5 @@
 """Naming the pattern and the variable in windows that are already cut."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

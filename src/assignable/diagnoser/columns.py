@@ -1,7 +1,5 @@
 """From a user's table to a process's variables."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

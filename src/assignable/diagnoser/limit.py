@@ -1,7 +1,5 @@
 """The alarm limit of a monitor for a user's process."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """From a saved model to a Diagnoser of its kind."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from assignable.diagnoser import saved

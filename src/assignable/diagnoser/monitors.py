@@ -1,7 +1,5 @@
 """The monitors that a user can choose by name. A new one takes a line here."""
 
-from __future__ import annotations
-
 from pkgutil import resolve_name
 
 from assignable.errors import one_of

@@ -1,7 +1,5 @@
 """The saved model: one zip file of JSON and arrays, which runs no code when loaded."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import tempfile

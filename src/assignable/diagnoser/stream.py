@@ -1,7 +1,5 @@
 """Diagnosis row by row. A batch is one large update, so the two cannot differ."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass

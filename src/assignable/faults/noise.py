@@ -1,7 +1,5 @@
 """In-control variation, drawn a chunk at a time."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

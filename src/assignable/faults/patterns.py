@@ -1,7 +1,5 @@
 """The patterns: what each does to the noise, s rows after its onset (s = 1 there), and how it is worded."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal

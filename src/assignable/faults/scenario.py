@@ -1,7 +1,5 @@
 """The one simulator: a process plus disturbances."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which variables the monitor's evidence is against."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What usually causes each pattern: a built-in table, or a site's own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any

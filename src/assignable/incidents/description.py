@@ -1,7 +1,5 @@
 """From the rows that were kept of an incident to what is said of it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Gathering the variables that move from one onset into an incident."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From the next rows of a stream to their scores, and to the evidence against each variable."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

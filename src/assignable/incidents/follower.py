@@ -1,7 +1,5 @@
 """What following faults needs of a model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Following faults by variable: when one begins, ends, or gives way to another."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

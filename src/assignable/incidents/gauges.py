@@ -1,7 +1,5 @@
 """Watching for gauges that freeze or give no values."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Going on with a stream that another model, or an earlier release, has followed so far."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a diagnosis says."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """What a stream remembers between updates."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

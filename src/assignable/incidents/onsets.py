@@ -1,7 +1,5 @@
 """Whether a fault has a new onset, and whether two onsets are one."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The rows of a stream that are at hand, and the tracks that are cut from them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """What is said of a count: its rate, from the counts themselves and not from their scores."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The row by row part of following faults: it runs until something happens that needs a decision."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

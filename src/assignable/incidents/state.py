@@ -1,7 +1,5 @@
 """A stream's memory as JSON. Compiled loops do not check their bounds, so all that comes back is checked."""
 
-from __future__ import annotations
-
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager

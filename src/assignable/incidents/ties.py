@@ -1,7 +1,5 @@
 """Watching the columns that were constant, or copies, in the baseline."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """What is kept of a fault: the rows of each variable that it shows in, in bounded memory."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

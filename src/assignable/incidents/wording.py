@@ -1,7 +1,5 @@
 """A diagnosis in plain words."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 

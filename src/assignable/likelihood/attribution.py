@@ -1,7 +1,5 @@
 """Which variables show a pattern, and how large it is in each."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

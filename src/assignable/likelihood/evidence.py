@@ -1,7 +1,5 @@
 """The evidence in a window for each (direction, pattern, onset), with the size integrated out."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What the likelihood classifier expects of a fault before it sees a window."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, replace
 

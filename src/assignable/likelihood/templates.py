@@ -1,7 +1,5 @@
 """Every pattern of fixed shape at every onset (and period), as rows of one matrix."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 

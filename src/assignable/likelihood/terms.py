@@ -1,7 +1,5 @@
 """Likelihood ratios against normal for each kind of pattern, as compiled loops."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

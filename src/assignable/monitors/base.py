@@ -1,7 +1,5 @@
 """What every monitor offers."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Protocol, Self
 

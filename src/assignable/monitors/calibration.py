@@ -1,7 +1,5 @@
 """The limit that gives a wanted in-control average run length (ARL0)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real

@@ -1,7 +1,5 @@
 """Exponentially weighted moving averages, for the charts and the schemes that build on them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array, State

@@ -1,7 +1,5 @@
 """Run lengths of any monitor, by simulation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

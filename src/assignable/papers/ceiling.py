@@ -1,7 +1,5 @@
 """The Bayes-optimal classifier for families of windows. No method beats it, save by sampling luck."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import product
 

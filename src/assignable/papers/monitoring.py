@@ -1,7 +1,5 @@
 """Set a monitor's limit for a paper's task and measure its run lengths."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The work of one reproduction, and the files that let it resume."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Repeats pooled into one figure and its standard error."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 

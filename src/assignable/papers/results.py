@@ -1,7 +1,5 @@
 """A reproduction's rows of published figure, ours and its standard error."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Train a classifier on a paper's task and measure it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace

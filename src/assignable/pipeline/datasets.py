@@ -1,7 +1,5 @@
 """The windows of a workspace: simulated, the user's own, or both."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from assignable.errors import InputError

@@ -1,7 +1,5 @@
 """Running a stage in this process."""
 
-from __future__ import annotations
-
 import logging
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """What MLflow's page shows first."""
 
-from __future__ import annotations
-
 import json
 import time
 from typing import Any

@@ -4,8 +4,6 @@ DVC's own `repro` is not used. It costs a second for each stage, and its run cac
 without running the stages that depend on it.
 """
 
-from __future__ import annotations
-
 import logging
 import shutil
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """What a result was made from: code, parameters and data."""
 
-from __future__ import annotations
-
 import platform
 from importlib import metadata
 from pathlib import Path

@@ -1,7 +1,5 @@
 """MLflow's store: finding that it answers, and keeping a SQLite one fit to open."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

@@ -1,7 +1,5 @@
 """Keeps DVC's record true of what changes outside the stages, so that `dvc push` backs up the present."""
 
-from __future__ import annotations
-
 from assignable.pipeline import retention
 from assignable.pipeline.execution import load_stage
 from assignable.pipeline.graph import Graph

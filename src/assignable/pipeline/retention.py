@@ -3,8 +3,6 @@
 `dvc gc` would not do: it also drops the earlier states of the user's data.
 """
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Dividing a user's labelled windows, which are few, between training, validation and test."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Iterator
 

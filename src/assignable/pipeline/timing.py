@@ -1,7 +1,5 @@
 """How much of a run's wall time is work, and how much is orchestration and start-up."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise

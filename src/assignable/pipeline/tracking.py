@@ -1,7 +1,5 @@
 """Runs and models in MLflow. Call `environment.configure(workspace)` before importing it."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil

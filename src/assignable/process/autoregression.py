@@ -1,7 +1,5 @@
 """Each series' own autoregression, held as reflection coefficients (lags, series). NaN is a blank."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

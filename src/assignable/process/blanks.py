@@ -1,7 +1,5 @@
 """Arithmetic on rows (time, variables) in which NaN marks a blank."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The vector autoregression that the simulator and the classifiers use, chosen on held-out blocks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Working out the views of a process: how far each usually moves at each time scale, and how sure that is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Estimating a Process from a baseline."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The recursion behind every EWMA, as matrix products: fast, with nothing to compile."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """What a baseline shows of its gauges: their resolution, and how long they repeat a value or give none."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """The processes of a baseline that has groups."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace

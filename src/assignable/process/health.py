@@ -1,7 +1,5 @@
 """What was found in a baseline, and how to say it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

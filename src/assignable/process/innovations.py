@@ -1,7 +1,5 @@
 """What each row adds to what earlier rows foretold."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whether what a classifier has learned of one process holds for another."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """Matrix functions for covariances and autoregressions."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """A process as release 0.1.0 saved it, with the views that it lacks."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the other variables say that each should be, in levels."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """Columns and rows of a baseline that do not show the process's ordinary variation."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Statistics of subgroups. Input has shape (..., subgroup, variables); NaN is missing, in and out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How heavy the tails of distributions are."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

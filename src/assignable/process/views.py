@@ -1,7 +1,5 @@
 """The series that are watched, and how each usually behaves."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Correlated variables as independent standard normals, which is what the multivariate charts read."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Matplotlib figures that need no screen, show in a notebook, and keep a user's names as text."""
 
-from __future__ import annotations
-
 import io
 
 from matplotlib import font_manager, rcParams

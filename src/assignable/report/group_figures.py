@@ -1,7 +1,5 @@
 """Which plots tell the story of a result with groups."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

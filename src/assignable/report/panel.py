@@ -1,7 +1,5 @@
 """One plot over rows, described without a medium: the report draws it as SVG and `plot()` with Matplotlib."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

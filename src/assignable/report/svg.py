@@ -4,8 +4,6 @@ The template stretches the paths to the reader's screen and sets the text at its
 as legible on a phone as on paper. No text from a user passes through here.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -4,8 +4,6 @@ Every reading is used once, and none is made up: a value that was carried forwar
 gauge, and an interpolated one like less variation.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array

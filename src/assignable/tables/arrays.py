@@ -1,7 +1,5 @@
 """Arrays, which have no names and nothing to work out."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any

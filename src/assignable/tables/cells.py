@@ -4,12 +4,10 @@ They go through Arrow's buffers, since `pa.array` and `to_numpy` import pandas, 
 rest of a small diagnosis.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +17,7 @@ from assignable.arrays import Array
 from assignable.tables.limits import check_shape
 from assignable.tables.names import NameIndex, column_name
 
-Column: TypeAlias = "pa.Array | pa.ChunkedArray"
+type Column = pa.Array | pa.ChunkedArray
 
 _NO_VALUE = (
     "|-|--|---|–|—|?|.|*|\\n|na|n/a|n.a.|n.a|k.a.|nan|-nan|nat|null|(null)|none|nil|missing|no data"

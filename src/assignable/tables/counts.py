@@ -1,7 +1,5 @@
 """Which columns count defectives or defects, and which says out of how many."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

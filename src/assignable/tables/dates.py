@@ -1,7 +1,5 @@
 """Dates and times as people write them. Arrow reads ISO and cuts the rest apart; dateutil reads the days."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from datetime import datetime

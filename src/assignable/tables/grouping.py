@@ -1,6 +1,6 @@
 """Finds the columns that are groups without being named as such."""
 
-from __future__ import annotations
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from assignable.tables.timeline import Timeline
 # Two levels this many standard deviations apart show as two bands in a plot.
 _CLEARLY_APART = 2.0
 _CHANCE = 1e-4
+_VALLEY = 0.6
 _MOST_COLUMNS, _MOST_VALUES = 3, 2_000_000
 
 
@@ -126,7 +127,16 @@ def _means(codes: Array, values: Array, count: int) -> Array:
 
 
 def _are_bins(values: Array, codes: Array, deviation: float) -> bool:
-    """Whether the labels only cut one range of values into classes, such as small and large."""
+    """Whether the labels only cut one range of values into classes, such as small and large.
+
+    Values then crowd up to each cut, whereas a histogram has a valley between two groups.
+    """
     order = np.argsort(values, kind="stable")
-    edges = np.flatnonzero(np.diff(codes[order]))
-    return bool(len(edges) < len(np.unique(codes)) and np.diff(values[order])[edges].max() < deviation)
+    if len(edges := np.flatnonzero(np.diff(codes[order])) + 1) >= len(np.unique(codes)):
+        return False
+    for low, high in pairwise(np.split(values[order], edges)):
+        places = (low[-1] + high[0]) / 2, np.median(low), np.median(high)
+        at_cut, *inside = (np.count_nonzero(np.abs(values - place) < 0.6 * deviation) for place in places)
+        if at_cut < _VALLEY * min(inside):
+            return False
+    return True

@@ -1,7 +1,5 @@
 """Groups: the products, machines or cavities that share a table, each a process of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 

@@ -1,7 +1,5 @@
 """What kind of thing a cell or a column holds, judged from its first rows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """A user's labelled windows: one window to a row, or in long form with one row to a time step."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """How large a table may be. Each check comes before the work that it guards."""
 
-from __future__ import annotations
-
 from assignable.errors import InputError
 from assignable.options import MAX_ROWS
 

@@ -1,7 +1,5 @@
 """Tables with a line for each tag and time, or part, turned into a column for each tag."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import reduce
 from itertools import compress

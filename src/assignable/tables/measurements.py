@@ -1,7 +1,5 @@
 """From columns whose roles are settled to a Table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache

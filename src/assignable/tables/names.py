@@ -1,7 +1,5 @@
 """Names of columns: how they are tidied, matched and listed."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence

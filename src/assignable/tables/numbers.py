@@ -1,7 +1,5 @@
 """Numbers as people write them. Arrow converts them; this settles the decimal mark, and names faults."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -3,8 +3,6 @@
 It makes one pass: from bytes to a sheet, from the sheet to the roles of its columns, and on to measurements.
 """
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Iterator, Sequence

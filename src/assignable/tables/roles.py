@@ -1,7 +1,5 @@
 """Which columns are measurements, and which only say when, which one or what kind."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Arranges rows of measurements (rows, variables) as subgroups (time, subgroup, variables)."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Measurements as read from a user's table, and how to read another table like it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The time column: a label for every row, and whether the rows are in order."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the heading of a column says of its role. The words are those of `names.words`."""
 
-from __future__ import annotations
-
 from assignable.tables.names import words
 
 

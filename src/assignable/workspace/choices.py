@@ -1,7 +1,5 @@
 """Checks the settings whose meaning belongs to other parts of the product, before a run spends any time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """A new workspace, made from the same params.yaml and dvc.yaml that the project's own example uses."""
 
-from __future__ import annotations
-
 import filecmp
 import re
 import shutil

@@ -1,7 +1,5 @@
 """A workspace: the folder that holds a process's data, settings, models and reports."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

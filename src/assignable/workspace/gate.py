@@ -1,7 +1,5 @@
 """Whether a challenger may replace the champion. Both meet the same streams and windows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

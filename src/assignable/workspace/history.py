@@ -4,8 +4,6 @@ Writing history.json is the one step that commits a change. Everything else is w
 to follow it afterwards, so a crash at any point leaves either the old champion or the new one.
 """
 
-from __future__ import annotations
-
 import filecmp
 import shutil
 from dataclasses import asdict, dataclass, replace

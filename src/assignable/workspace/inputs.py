@@ -1,7 +1,5 @@
 """Reads the files that params.yaml names."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The record of which delivered rows are part of a baseline."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

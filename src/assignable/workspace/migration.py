@@ -1,7 +1,5 @@
 """Brings a workspace of an earlier format up to date."""
 
-from __future__ import annotations
-
 import shutil
 
 from ruamel.yaml import YAML

@@ -1,7 +1,5 @@
 """Whether a baseline has moved from the one that a person accepted."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import special
 

@@ -1,7 +1,5 @@
 """params.yaml: its schema, and one message for the first mistake in it."""
 
-from __future__ import annotations
-
 from difflib import get_close_matches
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Self

@@ -1,7 +1,5 @@
 """Tables that the pipeline has read, joined and kept as arrays."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import replace

@@ -5,8 +5,6 @@ among them. The rows of a lasting incident never join; they are offered as a new
 accept. With groups, all this holds for each group's own rows.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import asdict, replace

@@ -1,7 +1,5 @@
 """What users get from a diagnoser, measured on streams that champion and challenger both see."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

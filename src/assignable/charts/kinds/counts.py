@@ -1,7 +1,5 @@
 """Charts of defectives and defects. Their streams hold two variables: the count, and its sample size."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import ClassVar

@@ -1,7 +1,5 @@
 """The tabular cumulative sum chart."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """The exponentially weighted moving average chart."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

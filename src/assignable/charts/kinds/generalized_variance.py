@@ -1,7 +1,5 @@
 """The |S| chart."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

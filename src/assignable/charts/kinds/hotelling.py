@@ -1,7 +1,5 @@
 """Hotelling's T² chart."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array, State

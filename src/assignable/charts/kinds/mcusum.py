@@ -1,7 +1,5 @@
 """The multivariate cumulative sum chart."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Shewhart charts of the level."""
 
-from __future__ import annotations
-
 from statistics import NormalDist
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """The multivariate exponentially weighted moving average chart."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from assignable.arrays import Array, State

@@ -1,7 +1,5 @@
 """The moving range chart."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.arrays import Array, State

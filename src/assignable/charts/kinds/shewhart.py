@@ -1,7 +1,5 @@
 """Charts whose points are independent, so that limits and false alarm rates have formulas."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable
 from statistics import NormalDist

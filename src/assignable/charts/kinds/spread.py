@@ -1,7 +1,5 @@
 """Shewhart charts of the spread inside subgroups."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

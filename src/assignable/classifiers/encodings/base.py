@@ -1,7 +1,5 @@
 """What an encoding is, and the standardised values that all of them start from."""
 
-from __future__ import annotations
-
 from typing import Protocol
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Recurrence plots (Eckmann, Kamphorst and Ruelle, 1987)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The encodings that a classifier's `encoding` setting can name. A new one takes a line here."""
 
-from __future__ import annotations
-
 from assignable.classifiers.encodings.base import Encoding
 from assignable.classifiers.encodings.recurrence import Recurrence
 from assignable.classifiers.encodings.scatter import Scatter

@@ -1,7 +1,5 @@
 """A window as one matrix of second moments."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

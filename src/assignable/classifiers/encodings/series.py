@@ -1,7 +1,5 @@
 """Encodings that give one or more numbers for each row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Channels that keep what T² loses: the sign and the variable."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

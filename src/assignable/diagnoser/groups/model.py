@@ -1,7 +1,5 @@
 """A Diagnoser for several groups, each a process of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A stream of rows from several groups: one stream for each, under one count of rows."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace

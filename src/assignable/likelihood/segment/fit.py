@@ -1,7 +1,5 @@
 """The one routine that says of a series: which pattern, from when, until when, and how large."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

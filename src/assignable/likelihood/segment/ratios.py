@@ -3,8 +3,6 @@
 Sizes are integrated out by Laplace's approximation, under a wide prior about the pattern's usual size.
 """
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from statistics import fmean

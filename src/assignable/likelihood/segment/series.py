@@ -1,7 +1,5 @@
 """One series, and its noise in control."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from assignable.arrays import Array

@@ -1,7 +1,5 @@
 """How large a fault is, read from the values as they would be plotted."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Turning a series with gaps and serial dependence into independent values."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -4,8 +4,6 @@ The loops that weigh evidence add weight / chance to `odds` (runs, q, time), whe
 large a statistic in control. A statistic within about two standard deviations adds nothing.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

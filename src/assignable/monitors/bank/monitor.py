@@ -1,7 +1,5 @@
 """The product's monitor: a bank of tests on the level, relation and surprise of each variable."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from functools import cached_property

@@ -4,8 +4,6 @@ Each view is simulated by itself. A model of the measurements that is fair to ev
 not keep the tight relations between them, and would seem to break those all the time.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

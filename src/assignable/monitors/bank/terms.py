@@ -1,7 +1,5 @@
 """The bank's terms for one process: their weights and constants, as the loops take them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,7 +57,7 @@ class Terms:
         slower = np.array(WINDOWS) ** 0.3
         steady = sharpest & ~views.wanders
         freedom, many = _independent(views, steady), SHARES["together"] * (steady.sum() > 1)
-        mix = steady / max(steady.sum(), 1)
+        mix = steady / max(int(steady.sum()), 1)
         # What is far too small for any plot or gauge to show counts for less.
         surprise = views.scale * predictors(views.reflection)[1][-1]
         variance = views.variance + (FINEST / 2 / views.scale) ** 2

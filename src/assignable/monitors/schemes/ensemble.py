@@ -1,7 +1,5 @@
 """Specialist networks under a leader network, for small shifts (Barghash, 2015)."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The last rows at every step of a stream, for monitors that classify a moving window."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 

@@ -1,7 +1,5 @@
 """Two networks, on raw data and on features, whose summed outputs name a shift (Masood and Hassan, 2014)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product

@@ -1,7 +1,5 @@
 """Naming the source of a shift, and saying how sure that is, for schemes that wait until they are sure."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """MEWMA whose signals count only when two networks see a shift as well (Masood and Hassan, 2014)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self

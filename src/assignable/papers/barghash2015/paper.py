@@ -1,7 +1,5 @@
 """Barghash (2015): ensembles of networks that find small shifts with few false alarms."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Cheng et al. (2023): one repeat of each experiment, for one method."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Cheng et al. (2023): a two-channel CNN on windows of the T² chart."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

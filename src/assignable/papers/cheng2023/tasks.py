@@ -1,7 +1,5 @@
 """Cheng et al. (2023): the processes, the patterns of Table 2, and the recipes of section 4."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Masood and Hassan (2014): MEWMA, then two summed networks, to find and name a shift in two variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial

@@ -1,7 +1,5 @@
 """The figures of Masood and Hassan (2014): Table 4, and the roller heads of Tables 6 and 8."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Shao and Lin (2019): which variables' variance rose, after a signal on the |S| chart."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Shao and Lin (2019): subgroups in which the spread of the first k variables has risen."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal

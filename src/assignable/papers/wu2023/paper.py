@@ -3,8 +3,6 @@
 The paper's parameters were not to be had, so the sizes, the window and the data sets here are ours.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """The in-control process of each group, or the only one, from the baseline and the rows taken in since."""
 
-from __future__ import annotations
-
 from assignable.diagnoser.fitting import estimate_table
 from assignable.process.groups import Processes
 from assignable.process.model import Process

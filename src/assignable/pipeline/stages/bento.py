@@ -1,7 +1,5 @@
 """The champion as a Bento. The serving package stands above the pipeline, so it is run as a program."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 

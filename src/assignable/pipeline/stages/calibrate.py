@@ -1,7 +1,5 @@
 """The diagnoser before it has its classifier: the monitor, its limit, and how soon it finds a shift."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from assignable.diagnoser.fitting import calibrated

@@ -1,7 +1,5 @@
 """Stands in for the installed package among DVC's dependencies, where it would need an absolute path."""
 
-from __future__ import annotations
-
 from assignable.pipeline.lineage import code_identity
 from assignable.workspace.folder import Workspace, write_json
 

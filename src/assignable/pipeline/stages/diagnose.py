@@ -1,7 +1,5 @@
 """The champion's verdict on the user's measurements. `assignable run` also does this before all else."""
 
-from __future__ import annotations
-
 from assignable.errors import InputError
 from assignable.workspace.deliveries import findings
 from assignable.workspace.folder import Workspace

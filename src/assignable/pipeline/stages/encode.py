@@ -1,7 +1,5 @@
 """What the classifiers read of the windows, computed once for all of them."""
 
-from __future__ import annotations
-
 from assignable.classifiers.encoded import save_encoded
 from assignable.classifiers.encodings.registry import named_encoding
 from assignable.pipeline.datasets import load_split, training_process

@@ -1,7 +1,5 @@
 """The comparison: choose on validation data, report on test data."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Independent training, validation and test windows."""
 
-from __future__ import annotations
-
 from assignable.pipeline.datasets import SPLITS, Sources
 from assignable.workspace.folder import Workspace
 

@@ -1,7 +1,5 @@
 """Keeps MLflow's model registry in step with the workspace's history."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 from typing import Any

@@ -4,8 +4,6 @@ Classifiers read windows in units of the process that they are used with, so a b
 sigma serves them without training. What they have learned is how the variables move together, and in time.
 """
 
-from __future__ import annotations
-
 import shutil
 
 from assignable.process.groups import Processes

@@ -3,8 +3,6 @@
 Later stages depend on these and not on the data folder, so a delivery that changes none of them starts none.
 """
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import asdict, replace
 

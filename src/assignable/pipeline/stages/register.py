@@ -1,7 +1,5 @@
 """The detector and the best classifier become a version, and the champion if they pass the gate."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, replace
 
 import assignable

@@ -1,7 +1,5 @@
 """The comparison in MLflow: one run for each classifier, under one parent."""
 
-from __future__ import annotations
-
 import filecmp
 import tempfile
 from pathlib import Path

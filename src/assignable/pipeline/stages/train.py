@@ -1,7 +1,5 @@
 """One classifier: trained, saved, and scored while its libraries are loaded."""
 
-from __future__ import annotations
-
 import logging
 import statistics
 import time

@@ -1,7 +1,5 @@
 """What context columns, such as load or ambient temperature, explain of the others."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -6,8 +6,6 @@ The distribution has the baseline's rate, and the variance n p (1 - p) (1 + (n -
 in which rho is how much the rate itself varies from row to row.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A long cycle of the process, and keeping in phase with it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

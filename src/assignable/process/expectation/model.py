@@ -1,7 +1,5 @@
 """Taking out what is foreseeable: sample sizes, the growth of running totals, context and long cycles."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Finding long cycles in a baseline."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

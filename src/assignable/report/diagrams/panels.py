@@ -1,7 +1,5 @@
 """Figures as plain data. `assignable.report.diagrams.drawing` draws them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar

@@ -1,7 +1,5 @@
 """A file's bytes, as Arrow's parsers need them."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow as pa
 

@@ -1,7 +1,5 @@
 """CSV, TSV and their kin. The first rows show how the file is written; Arrow then parses all of it."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """From bytes to a sheet. The content tells the format, since names such as 'export.xls' often mislead."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Finds the row of names among the first rows of a text file or a worksheet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

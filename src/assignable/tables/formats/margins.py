@@ -1,7 +1,5 @@
 """Rows that are no observations: totals, specification limits, footers and spacers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Tables that are already in memory: DataFrames, lists of rows and dictionaries of columns."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
@@ -60,7 +58,7 @@ def ready_numbers(source: Any, names: tuple[str, ...]) -> Array | None:
         cells = [row[name] for row in rows if type(row) is dict for name in names]
         if len(cells) == len(rows) * len(names) and NUMBER_TYPES.issuperset(map(type, cells)):
             return np.array(cells, dtype=float).reshape(-1, len(names))
-    except (KeyError, OverflowError):
+    except KeyError, OverflowError:
         pass  # The full reader matches names loosely, and says what is wrong.
     return None
 

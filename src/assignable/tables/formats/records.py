@@ -1,7 +1,5 @@
 """Formats that name their own columns: Parquet and JSON."""
 
-from __future__ import annotations
-
 import json  # orjson refuses NaN, which Python's own module writes.
 import re
 from typing import Any

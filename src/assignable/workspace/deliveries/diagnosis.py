@@ -1,7 +1,5 @@
 """The champion diagnoses each row of the journal once, and the file that params.yaml names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The files in the incoming folder."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any

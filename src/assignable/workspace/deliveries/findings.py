@@ -1,7 +1,5 @@
 """What watching has found so far, and how far it has got. Reading it loads no model."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any

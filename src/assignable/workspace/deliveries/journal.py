@@ -4,8 +4,6 @@ It keeps the rows themselves, so that it stays true when a file grows or is over
 from 1 through all deliveries. Late rows, which are older than rows that came before them, have no number.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from dataclasses import asdict, dataclass
 from functools import cached_property

@@ -5,8 +5,6 @@ that is too long and too varied to repeat by chance. In doubt a row is new: it i
 than never.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from pandas.util import hash_array
 

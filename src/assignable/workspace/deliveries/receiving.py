@@ -1,7 +1,5 @@
 """Reads the files that are new, and adds their new rows to the journal."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 
