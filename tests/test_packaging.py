@@ -46,7 +46,8 @@ def test_the_libraries_that_are_imported_are_those_declared():
 
 def test_the_lock_has_wheels_for_every_python_and_platform_that_is_claimed():
     minors = [n for n in range(8, 30) if f"3.{n}" in SpecifierSet(PROJECT["requires-python"])]
-    assert f"Python 3.{minors[0]} to 3.{minors[-1]}" in (ROOT / "README.md").read_text()
+    assert [f"3.{minor}" for minor in minors] == (ROOT / ".python-version").read_text().split()
+    assert f"with Python 3.{minors[0]}," in (ROOT / "README.md").read_text()
     export = [
         sys.executable,
         "-m",

@@ -46,7 +46,7 @@ def _long_form(workload: Workload, lines: int) -> Sheet:
     wide.insert(0, "time", pd.date_range("2026-01-01", periods=len(wide), freq="10s"))
     by_tag = wide.melt("time", var_name="tag")
     by_time = by_tag.sort_values("time", kind="stable")
-    lag = pd.to_timedelta(np.resize(np.arange(TAGS), lines) * 700, "ms")
+    lag = pd.to_timedelta(np.resize(np.arange(TAGS), lines) * 300, "ms")
     files = {
         "wide copy": wide,
         "long, in time order": by_time,

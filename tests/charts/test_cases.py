@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from assignable.charts.charting import chart
-from assignable.charts.registry import CHARTS, chart_class
+from assignable.charts.registry import chart_class
 from assignable.errors import InputError
+from tests.charts.kinds import OF_MEASUREMENTS
 
 B = [10, 11, 9, 10, 12, 8, 10, 11, 9, 10]
 STANDARD = {"mean": 0, "sigma": 1}
-FOR_SINGLE_VALUES = [kind for kind in CHARTS if chart_class(kind).reads != "subgroups"]
+FOR_SINGLE_VALUES = [kind for kind in OF_MEASUREMENTS if chart_class(kind).reads != "subgroups"]
 
 
 def series(values):
@@ -45,7 +46,7 @@ def test_the_same_rows_have_the_same_t2_but_other_limits_in_phase_two(boiler):
     assert (first.upper, second.upper) == pytest.approx((17.41705, 70.02943), abs=1e-5)
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 def test_a_wild_new_subgroup_moves_no_limit(kind):
     baseline = [(1, 2), (2, 3), (1, 3)]
     calm, wild = (
@@ -151,7 +152,7 @@ def test_all_rules_together_state_their_false_alarm_rate():
     )
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 def test_a_baseline_of_100000_rows_gives_finite_limits(kind):
     chart_type = chart_class(kind)
     data = np.random.default_rng(0).normal(

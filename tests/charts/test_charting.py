@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from assignable.charts import limits as chart_limits
 from assignable.charts.charting import chart
-from assignable.charts.registry import CHARTS, chart_class
+from assignable.charts.registry import chart_class
 from assignable.errors import InputError
+from tests.charts.kinds import OF_MEASUREMENTS
 
 
 def measurements(kind, rows=40, seed=0):
@@ -20,7 +21,7 @@ def measurements(kind, rows=40, seed=0):
     return np.random.default_rng(seed).normal(size=shape)
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 @given(seed=st.integers(0, 1000), scale=st.sampled_from([1e-9, 0.5, 1e9]), offset=st.floats(-1e5, 1e5))
 def test_signals_do_not_depend_on_units(kind, seed, scale, offset):
     data = measurements(kind, seed=seed)
@@ -29,7 +30,7 @@ def test_signals_do_not_depend_on_units(kind, seed, scale, offset):
     assert (plain.signals, plain.rules) == (converted.signals, converted.rules)
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 @given(seed=st.integers(0, 1000), blank=st.floats(0, 0.5))
 def test_json_is_strict_and_its_signals_are_its_points_beyond_its_limits(kind, seed, blank):
     data = 2.5 * measurements(kind, 12, seed)
@@ -41,7 +42,7 @@ def test_json_is_strict_and_its_signals_are_its_points_beyond_its_limits(kind, s
     assert document["signals"] == (np.flatnonzero(beyond) + 1).tolist()
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 def test_default_limits_need_no_simulation_and_the_data_stays_as_it_was(kind, monkeypatch):
     monkeypatch.setattr(chart_limits, "_calibrated", None)
     data = measurements(kind)
@@ -88,7 +89,7 @@ def test_a_column_without_a_value_in_the_baseline_is_set_aside():
     assert "Set aside, having no value in the baseline: x2." in result.notes
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 def test_a_value_too_large_to_square_is_refused(kind):
     data = measurements(kind)
     data[7, 0, 0] = 1e200
@@ -112,7 +113,7 @@ def test_a_wanted_rate_turns_the_usual_rules_off():
         ("xbar", "ewma", {}, "needs subgroups"),
         ("gv", "t2", {}, "needs subgroups"),
         ("t2", "t2", {"baseline_rows": 4}, "at least 5"),
-        ("t2", "t2", {"baseline_rows": 41}, "from 1 to 40"),
+        ("t2", "t2", {"baseline_rows": 41}, "has only 40 rows"),
         ("t2", "t2", {"alpha": 1.5}, "alpha"),
         ("t2", "t2", {"alpha": "high"}, "alpha"),
         ("t2", "t2", {"alpha": 0.01, "arl0": 100}, "not both"),

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from assignable import InputError, chart
+from tests.charts.kinds import OF_COUNTS
 
 SIZES, FOUND = np.array([100, 400, 100, 400, 200, 100]), np.array([10, 28, 4, 60, 18, 30])
 TABLE = {"inspected": SIZES, "defective": FOUND}
@@ -51,6 +52,16 @@ def test_an_asked_false_alarm_rate_gives_probability_limits():
     found = chart("c", {"defects": [0, 1, 0, 4, 3]}, mean=0.5, arl0=370)
     assert stats.poisson.sf(found.upper, 0.5) <= 1 / 370 < stats.poisson.sf(found.upper - 1, 0.5)
     assert found.signals == [4]
+
+
+@pytest.mark.parametrize("kind", OF_COUNTS)
+def test_a_blank_keeps_its_place_and_a_wild_row_moves_no_limit(kind):
+    later = {"inspected": [100, 100, 0, 100], "defective": [12, None, 0, 90]}
+    found = chart(kind, later, baseline=TABLE)
+    document = json.loads(json.dumps(found.to_dict(), allow_nan=False))
+    assert (document["statistic"][1], document["signals"][-1]) == (None, 4)
+    assert np.ravel(found.upper)[-1] == pytest.approx(np.ravel(chart(kind, TABLE).upper)[0])
+    assert "Signal" in found.plot().axes[0].get_legend_handles_labels()[1]
 
 
 def test_what_does_not_apply_is_refused():

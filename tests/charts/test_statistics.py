@@ -9,10 +9,11 @@ from scipy import stats
 from assignable.charts import base
 from assignable.charts.charting import chart
 from assignable.charts.distributions import c4, determinant_distribution, range_distribution, range_moments
-from assignable.charts.registry import CHARTS, chart_class
+from assignable.charts.registry import chart_class
 from assignable.charts.sigma import ESTIMATORS, estimate_sigma
 from assignable.faults.scenario import Scenario, simulate
 from assignable.process.model import Process
+from tests.charts.kinds import OF_MEASUREMENTS
 
 MEAN, COVARIANCE = np.array([5.0, -2, 40]), np.array([[4, 1.2, -1], [1.2, 1, 0], [-1, 0, 9]])
 KNOWN = {"mean": MEAN, "covariance": COVARIANCE}
@@ -23,7 +24,7 @@ def squared_distance(vector, covariance=COVARIANCE):
     return vector @ np.linalg.solve(covariance, vector)
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 @given(seed=st.integers(0, 1000), cut=st.integers(1, 19), blank=st.sampled_from([0, 0.2]))
 def test_runs_are_scored_alone_and_in_chunks_as_they_are_together_and_whole(kind, seed, cut, blank):
     process = Process.given(MEAN, COVARIANCE, subgroup=5 if chart_class(kind).reads == "subgroups" else 1)
@@ -38,7 +39,7 @@ def test_runs_are_scored_alone_and_in_chunks_as_they_are_together_and_whole(kind
     assert np.isfinite(whole).all()
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 def test_a_long_chart_is_joined_from_chunks_without_a_seam(kind, monkeypatch):
     chart_type = chart_class(kind)
     data = np.random.default_rng(0).normal(size=(513, 4, 1 + chart_type.multivariate))

@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from assignable.charts.charting import chart
-from assignable.charts.registry import CHARTS, chart_class
+from assignable.charts.registry import chart_class
 from assignable.errors import InputError
+from tests.charts.kinds import OF_MEASUREMENTS
 
 
-@pytest.mark.parametrize("kind", CHARTS)
+@pytest.mark.parametrize("kind", OF_MEASUREMENTS)
 def test_every_signal_is_marked(kind):
     data = np.random.default_rng(0).normal(size=(40, 5, 1 + chart_class(kind).multivariate))
     data[34:] = 9 * data[34:] + 9

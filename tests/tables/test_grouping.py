@@ -51,7 +51,7 @@ def test_only_the_baseline_can_show_groups():
 
 
 def test_a_groups_name_may_be_spelt_another_way(read):
-    table = read("line,cavity,v\nA,07,1.5\nB,1,2.5\n a ,7,3.5\n,1,4.5\n", by=["line", "cavity"])
+    table = read("line,cavity,v\nA,07,1.5\nB,1,2.5\n ａ ,7.,3.5\n,1,4.5\n", by=["line", "cavity"])
     assert {name: rows.tolist() for name, rows in table.members.items()} == {
         "A / 07": [0, 2],
         "B / 1": [1],

@@ -58,6 +58,14 @@ def test_tags_that_are_logged_at_other_moments_share_rows(lag):
     assert any("not logged together" in note for note in found.notes)
 
 
+def test_readings_are_paired_alike_wherever_a_file_is_cut():
+    seconds, values = 60 * np.arange(30), np.arange(30) + 0.5
+    lines = pd.concat([series(tag, seconds + 20 * n, values**2) for n, tag in enumerate("abc")])
+    whole = read_table(lines := lines.sort_values("time"))
+    for cut in (1, 2):
+        assert np.array_equal(read_like(lines[cut:], whole.layout).values[-20:-1], whole.values[-20:-1])
+
+
 def test_a_slow_tag_is_blank_between_its_readings_and_still_watched():
     rng = np.random.default_rng(0)
     slow = rng.standard_normal(150) + np.repeat([0, 6], [130, 20])

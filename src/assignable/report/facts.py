@@ -31,7 +31,8 @@ def extent(result: Result) -> str:
     _, subgroup, _ = result.table.values.shape
     rows = counted(len(result.table), "row" if subgroup == 1 else "subgroup")
     groups = f", {counted(len(result.groups), 'group')}" if isinstance(result, GroupedResult) else ""
-    return f"{rows}, {counted(len(result.table.names), 'variable')}{groups}"
+    variables = len(result.table.names) - isinstance(result.table.layout.size, str)
+    return f"{rows}, {counted(variables, 'variable')}{groups}"
 
 
 def about(group: Group) -> str:

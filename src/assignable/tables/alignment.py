@@ -8,7 +8,7 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.cells import first_places, occurrences, paired
+from assignable.tables.cells import distinct, first_places, from_numpy, occurrences, paired
 from assignable.tables.dates import DAY
 from assignable.tables.names import listed, quoted
 from assignable.tables.table import rows_by_code
@@ -26,21 +26,25 @@ def rows_by_time(timeline: Timeline, tags: Array, groups: Array, names: list[str
     moved = times.copy()
     for lines in rows_by_code(groups):
         moved[lines] = _aligned(times[lines], tags[lines])
-    keys = paired(groups, np.unique(moved, return_inverse=True)[1])
+    keys = paired(groups, distinct(from_numpy(moved))[1])
     # Readings of one tag that share a time are rows of their own, in their order.
-    cells = keys * len(names) + tags
-    repeats = np.bincount(paired(cells, 0 * cells)).max() > 1
-    rows = paired(keys, occurrences(cells)) if repeats else keys
+    cells = paired(keys, tags)
+    rows = keys if cells[-1] == len(cells) - 1 else paired(keys, occurrences(cells))
     rank = np.argsort(np.argsort(moved[first_places(rows)], kind="stable"))
     notes, counts = [f"one for each time in {name}"], np.bincount(tags, minlength=len(names))
     if len(shifted := np.unique(tags[moved != times])):
         notes.append(
             f"The tags are not logged together. Each reading of {listed([names[at] for at in shifted])} is "
-            f"in the nearest row of {names[counts.argmax()]}, the tag with most lines, or in one of its own."
+            f"in the nearest row of {names[leading_tag(counts)]}, or in one of its own."
         )
     if len(slow := np.flatnonzero((counts > 0) & (counts < 0.75 * len(rank)))):
         notes.append(f"Logged less often, and blank in between: {listed([names[at] for at in slow])}.")
     return rank[rows], notes
+
+
+def leading_tag(lines: Array) -> int:
+    """The first of those with about the most lines, so that it does not depend on where a file was cut."""
+    return int(np.argmax(lines >= min(0.9 * lines.max(), max(lines.max() - 1, 1))))
 
 
 def _as_numbers(timeline: Timeline, series: Array) -> Array:
@@ -57,15 +61,18 @@ def _as_numbers(timeline: Timeline, series: Array) -> Array:
 
 
 def _aligned(times: Array, tags: Array) -> Array:
-    """The time of each line's row. The tag with most lines sets the rows; others add where they must."""
-    fastest, *others = sorted(rows_by_code(tags), key=len, reverse=True)
+    """The time of each line's row. The leading tag sets the rows; others add where they must."""
+    others = rows_by_code(tags)
+    fastest = others.pop(leading_tag(np.array(list(map(len, others)))))
+    others.sort(key=len, reverse=True)
     grid, moved = np.unique(times[fastest]), times.copy()
     if len(grid) < 2:
         # One round of readings, as a stream may send.
         return moved if len(np.unique(tags)) < len(tags) else np.full(len(times), grid[0])
     step = np.median(np.diff(grid))
     for lines in others:
-        own = times[lines]
+        if np.array_equal(own := times[lines], grid):
+            continue
         before = grid[np.maximum(grid.searchsorted(own, "right") - 1, 0)]
         if (before == own).all():
             continue
@@ -79,5 +86,5 @@ def _aligned(times: Array, tags: Array) -> Array:
         fits[order] = np.diff(nearest[order], prepend=-np.inf) > 0
         fits &= distance <= 0.75 * step
         moved[lines] = np.where(fits, nearest, own)
-        grid = np.union1d(grid, own[~fits])
+        grid = grid if fits.all() else np.union1d(grid, own[~fits])
     return moved

@@ -175,7 +175,7 @@ def label_codes(column: Column) -> Array:
     """A number for each label, whatever its letter case, in the order of their first rows; -1 for none."""
     labels, codes = distinct(column)
     if is_text(labels):
-        labels, same = distinct(folded(labels))
+        labels, same = distinct(folded(pc.utf8_normalize(pc.utf8_trim(labels, "\0"), "NFKC")))
         return np.where(matching(labels, ".")[same], same, -1)[codes]
     return np.where(blanks(labels)[codes], -1, codes)
 
@@ -187,10 +187,9 @@ def filled_down(codes: Array) -> Array:
 
 def first_places(codes: Array) -> Array:
     """The first row of each code from 0 up; the number of rows for one that is absent."""
-    first = np.full(codes.max(initial=-1) + 1, len(codes))
-    rows = np.flatnonzero(codes >= 0)[::-1]
-    first[codes[rows]] = rows
-    return first
+    first = np.full(codes.max(initial=-1) + 2, len(codes))  # The last is that of -1.
+    first[codes[::-1]] = np.arange(len(codes))[::-1]
+    return first[:-1]
 
 
 def occurrences(codes: Array) -> Array:
@@ -203,4 +202,8 @@ def occurrences(codes: Array) -> Array:
 
 def paired(one: Array, other: Array) -> Array:
     """A code for each pair of codes, in the order of their first rows."""
-    return distinct(from_numpy(one * (other.max(initial=0) + 2) + other))[1]
+    pairs = (one + 1) * (other.max(initial=0) + 2) + other + 1
+    if pairs.max(initial=0) > 4 * len(pairs):
+        return distinct(from_numpy(pairs))[1]
+    first = first_places(pairs)[pairs]
+    return (np.cumsum(first == np.arange(len(pairs))) - 1)[first]

@@ -9,7 +9,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.tables import vocabulary as said
-from assignable.tables.alignment import rows_by_time
+from assignable.tables.alignment import leading_tag, rows_by_time
 from assignable.tables.cells import (
     Column,
     Sheet,
@@ -160,8 +160,7 @@ def widen(sheet: Sheet, layout: Layout, first: bool) -> Sheet:
     lines[tags, rows] = np.arange(len(tags))
     values = sheet[value_name].combine_chunks()
     columns = [values.take(from_numpy(each, each < 0)) for each in lines]
-    # The tag with most lines gives a row its time.
-    leader = lines[np.bincount(tags).argmax()]
+    leader = lines[leading_tag(np.bincount(tags))]
     labels, leading = _row_labels(sheet, rows, layout, time), np.where(leader < 0, first_places(rows), leader)
     labels = [name for name in labels if name not in (tag_name, value_name)]
     if twice := [name for name in labels if NameIndex(names).find(name) is not None]:

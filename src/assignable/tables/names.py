@@ -9,7 +9,7 @@ from assignable.errors import InputError
 
 UNNAMED = "Unnamed: "  # pandas's spelling, so that its files and its DataFrames are treated alike
 
-_INVISIBLE = dict.fromkeys([0xFEFF, 0x200B, 0x200E, 0x200F, 0x2060])
+_INVISIBLE = dict.fromkeys([0, 0xFEFF, 0x200B, 0x200E, 0x200F, 0x2060])
 _LONGEST_SHOWN = 60
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -174,7 +175,7 @@ def rows_by_code(codes: NDArray[Any]) -> list[NDArray[Any]]:
 
 def group_key(name: str) -> str:
     """What two spellings of one group share: 'Line A' and 'line a', or '07' and a spreadsheet's 7."""
-    return re.sub(r"(?<![^ ])0+(?=\d+(?![^ ]))", "", name.casefold())
+    return re.sub(r"(?<![^ ])0+(?=\d+(?![^ ]))", "", normalize("NFKC", name).casefold().rstrip("."))
 
 
 def baseline_steps(table: Table, rows: int | None, each: int | None) -> NDArray[Any]:

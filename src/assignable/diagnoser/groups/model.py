@@ -134,5 +134,5 @@ class GroupedDiagnoser(Diagnoser):
             self.columns,
             {group_key(name): (name, each) for name, each in self.groups.items()},
             {group_key(name): why for name, why in self._why_left_out.items()},
-            (f"Each value of {by} is judged as a process of its own; --by none would pool them.", *notes),
+            (f"Each value of {by} has its own baseline and limit.", *notes),
         )

@@ -50,8 +50,10 @@ def _with_deliveries(baseline: Table, intake: Intake, journal: Journal) -> Table
     following = None
     for number, span in journal.spans.items():
         if used[span].any():
-            table = with_names(load_table(journal.path(number)), baseline)
-            table = replace(table, values=np.where(used[span, None, None], table.values, np.nan))
+            table = with_names(stored := load_table(journal.path(number)), baseline)
+            # Rows that were stored before there were these groups belong to none of them.
+            wanted = used[span] & (not baseline.layout.by or baseline.layout.by == stored.layout.by)
+            table = replace(table, values=np.where(wanted[:, None, None], table.values, np.nan))
             table = table.head(rows[-1] + 1 - span.start).after(max(rows[0] - span.start, 0))
             if tables and span.start != following:
                 firsts = [0] if table.groups is None else [own[0] for own in table.members.values()]
