@@ -44,6 +44,11 @@ def test_what_goes_with_a_fault_does_not_explain_it_away(name, labels, values):
     assert not read_table({name: labels, "v": values}).layout.by
 
 
+def test_products_need_not_take_turns():
+    table = {"product": np.repeat(["a", "b"], 100), "v": noise() + np.repeat([0, 8], 100)}
+    assert read_table(table).layout.by == read_table(table, baseline_each=30).layout.by == ("product",)
+
+
 def test_only_the_baseline_can_show_groups():
     tool = np.tile(["a", "b"], 100)
     table = {"tool": tool, "v": noise() + 8 * ((tool == "b") & (np.arange(200) >= 100))}

@@ -18,6 +18,8 @@ from urllib.request import url2pathname
 import mlflow
 from mlflow.entities import Dataset, DatasetInput, Experiment, InputTag, Metric, Param, RunTag
 from mlflow.entities.model_registry import ModelVersion
+from mlflow.models import ModelSignature, infer_signature
+from mlflow.types.schema import AnyType, ColSpec, Schema
 
 from assignable.distribution import copy_package, requirements
 from assignable.pipeline.mlflow_store import open_store
@@ -78,10 +80,20 @@ class Run:
                 loader_module=loader,
                 data_path=str(path),
                 code_paths=[str(copy_package("assignable", Path(scratch)))],
-                signature=mlflow.models.infer_signature(example, answer),
+                signature=_signature(example, answer),
                 pip_requirements=requirements(),
                 tags=dict(tags or {}),
             ).model_uri
+
+
+def _signature(example: Any, answer: Any) -> ModelSignature:
+    """MLflow would refuse whole numbers where it expects floats or text, as counts and cavities are."""
+    found = infer_signature(example, answer)
+    if found.inputs.is_tensor_spec():
+        return found
+    return ModelSignature(
+        Schema([ColSpec(AnyType(), name) for name in found.inputs.input_names()]), found.outputs
+    )
 
 
 class Tracker:

@@ -73,7 +73,9 @@ def find_groups(labels: dict[str, Array], values: Array) -> tuple[str, ...]:
     values, found, within = values[:rows], list[str](), np.zeros(len(values[:rows]), dtype=np.intp)
     while len(found) < _MOST_COLUMNS:
         apart = {
-            name: _apart(codes[:rows], within, values) for name, codes in labels.items() if name not in found
+            name: _apart(codes[:rows], within, values, said.core(name) in said.GROUP)
+            for name, codes in labels.items()
+            if name not in found
         }
         if not apart or max(apart.values()) < _CLEARLY_APART:
             break
@@ -82,16 +84,17 @@ def find_groups(labels: dict[str, Array], values: Array) -> tuple[str, ...]:
     return tuple(name for name in labels if name in found)
 
 
-def _apart(codes: Array, within: Array, values: Array) -> float:
+def _apart(codes: Array, within: Array, values: Array, named: bool) -> float:
     """How far apart the labels' levels are inside the groups so far, in standard deviations; 0 within chance.
 
     The test is an analysis of variance of the turns, not of the rows: a drift sets any two stretches apart.
+    Labels that are `named` as products or machines are groups even so.
     """
     cells = paired(within, codes)
     count, known = cells.max() + 1, within.max() + 1
     order = np.argsort(within, kind="stable")
     turns = np.empty(len(cells), dtype=np.intp)
-    turns[order] = np.cumsum(np.diff(cells[order], prepend=-1) != 0) - 1
+    turns[order] = np.cumsum((np.diff(cells[order], prepend=-1) != 0) | named) - 1
     if count == known or turns.max() + 1 < 1.5 * count:
         return 0.0
     from scipy.special import fdtrc

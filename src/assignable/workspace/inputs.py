@@ -68,7 +68,7 @@ def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[st
             if baseline is not None and (baseline.layout.by or baseline.layout.counts):
                 raise InputError(
                     f"{file.name}: labelled windows cannot be used with groups or counts. "
-                    f"In params.yaml, set labelled.{setting} to null, or by and counts in data.layout to none."
+                    f"In params.yaml, set labelled.{setting} to null, or by and counts to none."
                 )
             windows, labels, names = read_windows(file, columns=names or None, **options)
             first = first or (file.name, windows.shape[1:])
