@@ -34,6 +34,8 @@ SMALL = {
 PATIENCE = 600
 # A developer's own servers and stores must not receive the tests' runs.
 _PRIVATE = ("PREFECT_", "MLFLOW_", "BENTOML_", "DVC_", "ASSIGNABLE_", "DASK_")
+# The stages must set their own threads, as they do for a user.
+_PRIVATE += ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
 
 
 @dataclass(frozen=True)
