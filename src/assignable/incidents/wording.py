@@ -16,9 +16,9 @@ from assignable.incidents.incident import (
 )
 from assignable.incidents.rates import OF_THE_RATE
 from assignable.process.model import Process
-from assignable.tables.names import counted, listed
+from assignable.tables.names import counted, listed, named_groups
 
-_MOST_NAMED, _MOST_GROUPS = 4, 8
+_MOST_NAMED = 4
 LASTING = "still going on"
 VIEWS = {RELATION: ", against the other variables", SURPRISE: " from row to row"}
 
@@ -83,10 +83,6 @@ def verdict_on_groups(
     calm = f" The other {f'{others:,} groups are' if others > 1 else 'group is'} in control." * bool(others)
     opening = state.replace(" control", f" control in {named_groups(needy)}", 1)
     return f"{opening}: {rest}{calm}{not_checked}"
-
-
-def named_groups(names: Sequence[str]) -> str:
-    return f"group{'s' * (len(names) > 1)} {listed(names, _MOST_GROUPS)}"
 
 
 def describe_incident(incident: Incident, name: Namer = by_number) -> str:

@@ -35,12 +35,13 @@ class DiagnoserModel:
         result = self.diagnoser.diagnose(rows)
         words = np.full((len(result.score), 3), ["normal", "", ""], dtype=object)
         groups = result.groups if isinstance(result, GroupedResult) else ()
-        members: dict[str | None, Array] = {group.name: group.rows for group in groups}
+        members: dict[str | None, Array] = {None: np.arange(len(words))}
+        members |= {group.name: group.rows for group in groups}
         for incident in (result.incidents[index] for index in gravest_first(result.incidents)[::-1]):
             names = ", ".join(finding.name for finding in incident.variables)
-            rows = members.get(incident.group, np.arange(len(words)))
-            during = (rows >= incident.onset_row - 1) & (rows < (incident.end_row or len(words)))
-            words[rows[during]] = incident.pattern, names, incident.severity
+            rows = members[incident.group]
+            start, stop = rows.searchsorted([incident.onset_row - 1, incident.end_row or len(words)])
+            words[rows[start:stop]] = incident.pattern, names, incident.severity
         return result.scores.assign(pattern=words[:, 0], variables=words[:, 1], severity=words[:, 2])
 
 

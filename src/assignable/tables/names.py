@@ -94,6 +94,10 @@ def rows_named(indices: Iterable[int], noun: str = "row") -> str:
     return f"{noun}{'' if len(numbers) == 1 else 's'} {listed(numbers, most=5)}"
 
 
+def named_groups(names: Sequence[str], most: int = 8) -> str:
+    return f"group{'s' * (len(names) > 1)} {listed(names, most)}"
+
+
 def by_note(notes: dict[str, list[str]], groups: int, most: int = 12) -> list[str]:
     """Each note once, after the groups that it holds for. `groups` is how many there are in all."""
     holders: dict[str, list[str]] = {}
@@ -104,9 +108,7 @@ def by_note(notes: dict[str, list[str]], groups: int, most: int = 12) -> list[st
     said = []
     for note in commonest[:most]:
         names = holders[note]
-        who = (
-            "Every group" if len(names) == groups > 1 else f"Group{'s' * (len(names) > 1)} {listed(names, 8)}"
-        )
-        said.append(f"{who}: {note}")
+        who = "every group" if len(names) == groups > 1 else named_groups(names)
+        said.append(f"{who[0].upper()}{who[1:]}: {note}")
     rest = len(holders) - len(said)
     return said + [f"There are {rest:,} more notes on single groups."] * (rest > 0)

@@ -6,7 +6,7 @@ from scipy import special
 from assignable.arrays import Array
 from assignable.process.groups import Processes
 from assignable.process.model import Process
-from assignable.tables.names import listed
+from assignable.tables.names import named_groups
 from assignable.tables.table import group_key
 from assignable.workspace.params import Retraining
 
@@ -20,7 +20,7 @@ def movement_of_any(reference: Processes, new: Processes, limits: Retraining) ->
     before, now = ({group_key(name): name for name in each.groups} for each in (reference, new))
     for words, names, others in (("gained", now, before), ("lost", before, now)):
         if odd := [name for key, name in names.items() if key not in others]:
-            return f"it has {words} the group{'s' * (len(odd) > 1)} {listed(odd)}"
+            return f"it has {words} the {named_groups(odd, 12)}"
     for key, name in now.items():
         if move := movement(reference.groups[before[key]], new.groups[name], limits, len(now)):
             return f"in group {name}, {move}"

@@ -44,8 +44,10 @@ def _with_deliveries(baseline: Table, intake: Intake, journal: Journal) -> Table
     """Rows that are not used stay as blanks, which keep lags off the gaps."""
     used = intake.mask(journal)
     if intake.moved and baseline.groups is not None:
-        replaced = np.isin([group_key(name) for name in baseline.groups], intake.moved)
-        baseline = replace(baseline, values=np.where(replaced[:, None, None], np.nan, baseline.values))
+        baseline = replace(baseline, values=baseline.values.copy())
+        for name, own in baseline.members.items():
+            if group_key(name) in intake.moved:
+                baseline.values[own] = np.nan
     tables, rows = [baseline] if intake.original and len(baseline) else [], np.flatnonzero(used)
     following = None
     for number, span in journal.spans.items():

@@ -15,9 +15,9 @@ from assignable.diagnoser.result import Result
 from assignable.diagnoser.stream import Stream
 from assignable.incidents.incident import Incident
 from assignable.incidents.memory import Memory
-from assignable.incidents.wording import LASTING, Namer, by_number, describe_incident, named_groups
+from assignable.incidents.wording import LASTING, Namer, by_number, describe_incident
 from assignable.process.model import Process
-from assignable.tables.names import listed
+from assignable.tables.names import listed, named_groups
 from assignable.tables.table import Table, group_key
 from assignable.workspace.deliveries.findings import STREAM, Findings, Found, folder
 from assignable.workspace.deliveries.journal import Journal, Stretch, placed
@@ -128,7 +128,8 @@ class Diagnosis:
         # An incident may prove to have ended before these rows.
         present = result.without(lambda each: (each.end_row or result.first_row) < result.first_row)
         findings.verdicts.append(said := f"{source}: {present.verdict_in(name)}")
-        if unknown := [each.name for each in getattr(result, "groups", ()) if each.own is None]:
+        groups = result.groups if isinstance(result, GroupedResult) else ()
+        if unknown := [each.name for each in groups if each.own is None]:
             findings.unchecked.append(
                 f"{source}: the champion has no baseline for {named_groups(unknown)}. "
                 "To have them checked, add their good rows to the file that data.baseline names."
