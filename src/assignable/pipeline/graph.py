@@ -98,7 +98,8 @@ class Graph:
         with self._repo.lock:
             stage.save_outs(**options)
             stage.commit(relink=False, **options)
-            stage.dump(update_pipeline=False)
+            with self.workspace.holding_record():
+                stage.dump(update_pipeline=False)
 
 
 @contextmanager

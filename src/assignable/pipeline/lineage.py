@@ -25,7 +25,9 @@ def code_identity() -> dict[str, Any]:
 
 def lineage(workspace: Workspace) -> dict[str, Any]:
     """Of the stages that have run. `data` and `datasets` are DVC's hashes of those two folders."""
-    stages = YAML(typ="safe").load(workspace.root / "dvc.lock")["stages"]
+    with workspace.holding_record():
+        record = (workspace.root / "dvc.lock").read_bytes()
+    stages = YAML(typ="safe").load(record)["stages"]
     hashes = {
         Path(entry["path"]): entry["md5"] for entry in stages["read"]["deps"] + stages["generate"]["outs"]
     }

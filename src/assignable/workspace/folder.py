@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -98,6 +98,12 @@ class Workspace:
             ) from None
         with held:
             yield
+
+    def holding_record(self) -> AbstractContextManager[Any]:
+        """DVC rewrites dvc.lock in place whenever a stage ends, which may be while another reads it."""
+        from filelock import FileLock
+
+        return FileLock(self.state / "record.lock")
 
 
 def named_file(workspace: Workspace, setting: str, name: str | None) -> Path | None:
