@@ -7,7 +7,7 @@ rest of a small diagnosis.
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +27,14 @@ MISSING = frozenset(_NO_VALUE.split("|"))
 NUMBER_TYPES = frozenset({float, int, np.float64, type(None)})
 
 
+class Aside(NamedTuple):
+    """A row that is no observation, such as a total or a limit."""
+
+    label: str
+    cells: Sequence[str]
+    aligned: bool = True  # Whether each cell belongs to its column, unlike a setting such as "USL,7.99".
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """A table before anything in it has a meaning, and what was noticed on the way."""
@@ -35,6 +43,8 @@ class Sheet:
     notes: tuple[str, ...] = ()
     decimal: str | None = None  # the mark that the file shows itself to use
     from_file: bool = False  # Only files are laid out for the eye, with totals and empty rows.
+    asides: tuple[Aside, ...] = ()
+    stage: str | None = None  # the column of the user's own stages, which has no other role
 
     @classmethod
     def of(cls, names: Sequence[Any], columns: Sequence[Column], **facts: Any) -> Sheet:

@@ -15,6 +15,7 @@ from assignable.tables.cells import (
     Sheet,
     as_list,
     blanks,
+    column_of,
     distinct,
     first_places,
     from_numpy,
@@ -26,7 +27,7 @@ from assignable.tables.cells import (
     to_numpy,
 )
 from assignable.tables.grouping import find_groups, may_be_a_group
-from assignable.tables.groups import group_codes
+from assignable.tables.groups import group_codes, read_groups
 from assignable.tables.limits import check_shape, check_variables
 from assignable.tables.names import NameIndex, counted, listed, quoted, tidy
 from assignable.tables.numbers import Written
@@ -166,12 +167,30 @@ def widen(sheet: Sheet, layout: Layout, first: bool) -> Sheet:
     if twice := [name for name in labels if NameIndex(names).find(name) is not None]:
         raise InputError(f"{quoted(twice[0])} names both a column and a tag. Rename the column.")
     kept = [sheet[name].take(from_numpy(leading)) for name in labels]
+    if sheet.stage and sheet.stage not in labels:
+        labels.append(sheet.stage)
+        kept.append(_stages(sheet, sheet.stage, rows, None if part else time).take(from_numpy(leading)))
     note = (
         f"Long form: a variable for each {quoted(tag_name)}, from column {quoted(value_name)}. "
         f"{counted(len(sheet), 'line')} make {counted(len(leading), 'row')}"
     )
     said_now = (*sheet.notes, f"{note}, {notes[0]}.", *notes[1:])
-    return Sheet.of([*labels, *names], [*kept, *columns], notes=said_now, decimal=sheet.decimal)
+    return Sheet.of(
+        [*labels, *names], [*kept, *columns], notes=said_now, decimal=sheet.decimal, stage=sheet.stage
+    )
+
+
+def _stages(sheet: Sheet, name: str, rows: Array, time: str | None) -> Column:
+    """Each line's stage. Lines that share a row but not a time may lie on either side of a change."""
+    codes, stages = read_groups([sheet[name]])
+    together = paired(rows, label_codes(sheet[time])) if time else rows
+    if len(mixed := np.flatnonzero(codes != (first := codes[first_places(together)[together]]))):
+        line = mixed[0]
+        raise InputError(
+            f"the lines of row {rows[line] + 1} are in two stages, {quoted(stages[first[line]])} and "
+            f"{quoted(stages[codes[line]])}. Column {quoted(name)} must be the same for one time or part."
+        )
+    return column_of(stages).take(from_numpy(codes))
 
 
 def _measurements(
@@ -256,15 +275,14 @@ def _rows(
 def _row_labels(sheet: Sheet, rows: Array, layout: Layout, time: str | None) -> list[str]:
     """The columns that say something of a whole row, unlike a unit or a tolerance."""
     clock = time and clock_beside(sheet, sheet.index.require([time])[0])
-    named = {
-        sheet.index.find(name) for name in (time, clock, str(layout.subgroup), *(layout.by or ())) if name
-    }
+    given = (time, clock, str(layout.subgroup), *(layout.by or ()))
+    named = {sheet.index.names[at] for name in given if name and (at := sheet.index.find(name)) is not None}
     rows = rows[:_LOOKED_AT]
     first = first_places(rows)[rows]
     return [
         each.name
-        for at, each in enumerate(roles_of(sheet, layout))
-        if at in named
+        for each in roles_of(sheet, layout)
+        if each.name in named
         or (
             each.role in (TEXT, COUNTER, LABEL, FLAG)
             and ((codes := label_codes(each.column[:_LOOKED_AT])) == codes[first]).all()

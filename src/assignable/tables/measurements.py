@@ -14,6 +14,7 @@ from assignable.tables.groups import read_groups
 from assignable.tables.limits import check_variables
 from assignable.tables.names import counted, listed, quoted, rows_named
 from assignable.tables.numbers import marks_of, read_numbers, rough_numbers
+from assignable.tables.stated import stated_in
 from assignable.tables.subgroups import Subgroups, across_columns, by_label, by_size
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
 from assignable.tables.timeline import Timeline, check_order
@@ -83,6 +84,7 @@ def arranged(
 ) -> Table:
     """Of checked values in time order: (rows, columns), or already (time, subgroup, variables)."""
     names, own, subgroups = layout.columns, list[str](), None
+    positions = np.arange(len(names))[None]
     codes, groups = (
         read_groups([sheet[name] for name in layout.by]) if layout.by and sheet is not None else (None, None)
     )
@@ -101,9 +103,16 @@ def arranged(
     said = [_monitored(names[:-1] if isinstance(layout.size, str) else names)]
     said += [*([counts_note(layout)] if layout.counts else ()), *notes, *own]
     table = Table(values if values.ndim == 3 else values[:, None], names, layout, tuple(said), source)
-    if timeline is None and codes is None:
+    if sheet is None:
         return table
     rows = subgroups.first_rows if subgroups else np.arange(len(values))
+    if sheet.asides:
+        columns = {name: [layout.columns[at] for at in positions[:, each]] for each, name in enumerate(names)}
+        stated, doubts = stated_in(sheet, columns, layout)
+        table, said = replace(table, stated=stated), said + doubts
+    if sheet.stage:
+        stage, labels = read_groups([sheet[sheet.stage]])
+        table, said = replace(table, stages=labels[stage[rows]]), [*said, f"Stages: {sheet.stage}."]
     codes = None if codes is None else codes[rows]
     if timeline is not None:
         said += [*timeline.notes, *check_order(timeline, rows, codes, accept_any=layout.order == "file")]

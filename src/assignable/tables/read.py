@@ -40,6 +40,7 @@ def read_table(
     subgroup: str | int | None = None,
     *,
     context: Sequence[str] | str | None = None,
+    stage: str | None = None,
     baseline_rows: int | None = None,
     baseline_each: int | None = None,
     **options: Any,
@@ -52,6 +53,7 @@ def read_table(
         time: the column that says when.
         subgroup: the column that names each row's subgroup, a fixed size, or "rows" for one to a row.
         context: columns to read even if `columns` leaves them out, or if they would pass for labels.
+        stage: the column that names the user's own stages. It is taken for nothing else.
         baseline_rows, baseline_each: the rows in which groups are looked for; all by default.
         options: the other fields of Layout.
 
@@ -61,13 +63,14 @@ def read_table(
     """
     layout = Layout().with_options(columns=columns, time=time, subgroup=subgroup, **options)
     with naming(source) as name:
+        _require_stages(source, stage)
         if isinstance(source, Table):
             return (
                 source if layout.columns in ((), source.layout.columns) else _select(source, layout.columns)
             )
         if is_array(source):
             return first_array(source, layout, name)
-        sheet, chosen = load_sheet(source, layout), bool(layout.columns)
+        sheet, chosen = _staged(load_sheet(source, layout), stage, layout), bool(layout.columns)
         if (layout := settle_long_form(sheet, layout)).long:
             sheet = widen(sheet, layout, first=True)
         layout, others = roles.settle_columns(sheet, layout)
@@ -105,7 +108,7 @@ def read_table(
         )
 
 
-def read_like(source: Any, layout: Layout, **options: Any) -> Table:
+def read_like(source: Any, layout: Layout, *, stage: str | None = None, **options: Any) -> Table:
     """Reads more of the data that `layout` came from.
 
     Columns are matched by name, in any order and letter case. Others are ignored; the time may be absent.
@@ -113,6 +116,7 @@ def read_like(source: Any, layout: Layout, **options: Any) -> Table:
     if options:
         layout = layout.with_options(**options, one_mark=layout.one_mark and "decimal" not in options)
     with naming(source) as name:
+        _require_stages(source, stage)
         if isinstance(source, Table):
             if layout.by and source.groups is None:
                 raise InputError(f"it was read without its groups, {listed(layout.by)}.")
@@ -121,10 +125,11 @@ def read_like(source: Any, layout: Layout, **options: Any) -> Table:
         if is_array(source):
             return later_array(source, layout, name)
         ready = ready_numbers(source, layout.columns)
-        if ready is not None and _holds_no_more(source, layout):
+        if ready is not None and stage is None and _holds_no_more(source, layout):
             values, notes = checked(ready, layout)
             return arranged(values, layout, name, notes)
         sheet = load_sheet(source, layout) if ready is None else memory_sheet(source, set(layout.columns))
+        sheet = _staged(sheet, stage, layout)
         if ready is None:
             sheet = drop_spacers(_wide(sheet, layout), layout.columns)
         if known := "time" in options or (
@@ -179,11 +184,29 @@ def load_sheet(source: Any, layout: Layout) -> Sheet:
     return sheet
 
 
+def _require_stages(source: Any, stage: str | None) -> None:
+    if stage is not None and isinstance(source, Table) and source.stages is None:
+        raise InputError(f"it was read without its stages, {stage}.")
+    if stage is not None and is_array(source):
+        raise InputError("an array has no column of stages. Give a DataFrame.")
+
+
+def _staged(sheet: Sheet, stage: str | None, layout: Layout) -> Sheet:
+    if stage is None:
+        return sheet
+    if NameIndex(list({*layout.columns, *(layout.counts or ())})).find(stage := str(stage)) is not None:
+        raise InputError(f"column {quoted(stage)} cannot be monitored and name the stages too.")
+    return replace(sheet, stage=sheet.index.spelt([stage])[0])
+
+
 def _select(table: Table, names: tuple[str, ...]) -> Table:
     if names == table.names:
         return table
-    values = table.values[:, :, NameIndex(table.names).require(names)]
-    return replace(table, values=values, names=names, layout=replace(table.layout, columns=names))
+    places = NameIndex(table.names).require(names)
+    own = zip(names, (table.names[at] for at in places), strict=True)
+    stated = {name: table.stated[was] for name, was in own if was in table.stated}
+    layout = replace(table.layout, columns=names)
+    return replace(table, values=table.values[:, :, places], names=names, layout=layout, stated=stated)
 
 
 def _holds_no_more(source: Any, layout: Layout) -> bool:

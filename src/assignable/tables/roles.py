@@ -35,7 +35,7 @@ class Role:
 def roles_of(sheet: Sheet, layout: Layout, taken: Collection[str] = ()) -> list[Role]:
     roles = []
     for at, (name, column) in enumerate(zip(sheet.index.names, sheet.cells.columns, strict=True)):
-        if name not in taken:
+        if name not in taken and name != sheet.stage:
             sample = sample_of(column, layout.missing)
             roles.append(Role(name, _role(name, sample, column, first=at == 0), sample, column))
     return roles

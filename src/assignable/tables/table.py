@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
@@ -15,6 +15,8 @@ from assignable.errors import InputError
 from assignable.options import READING
 
 ONE_TO_A_ROW, NONE = "rows", "none"
+
+type Stated = tuple[float | None, float | None, float | None]  # lower and upper specification, and target
 
 _CHOICES = {option.name: option.choices for option in READING if option.choices}
 
@@ -116,6 +118,8 @@ class Table:
     source: str = "the data"
     stamps: NDArray[Any] | None = None  # (time,) dates, numbers or text; made into words only on demand
     groups: NDArray[Any] | None = None  # (time,) the name of each step's group, with `layout.by`
+    stages: NDArray[Any] | None = None  # (time,) the name of each step's stage, if a column of them was named
+    stated: Mapping[str, Stated] = field(default_factory=dict)  # by variable, from rows such as LSL and USL
 
     def __len__(self) -> int:
         return len(self.values)
@@ -151,8 +155,9 @@ class Table:
         return {name: parts[number] for number, name in names.values()}
 
     def take(self, rows: NDArray[Any] | slice) -> Table:
-        stamps, groups = (None if each is None else each[rows] for each in (self.stamps, self.groups))
-        return replace(self, values=self.values[rows], stamps=stamps, groups=groups)
+        labels = self.stamps, self.groups, self.stages
+        stamps, groups, stages = (None if each is None else each[rows] for each in labels)
+        return replace(self, values=self.values[rows], stamps=stamps, groups=groups, stages=stages)
 
     def of_group(self, name: str) -> Table:
         key = group_key(name)

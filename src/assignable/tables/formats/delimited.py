@@ -76,7 +76,8 @@ def read_delimited(content: bytes, layout: Layout) -> Sheet:
         raise InputError("it has names but no rows of data.")
     conversion = _conversion(as_text, decimal or layout.decimal, layout)
     table, notes = _parse(body, content, header, delimiter, conversion)
-    return Sheet.of(header.names, table.columns, notes=header.notes + footer + notes, decimal=decimal)
+    notes = header.notes + footer + notes
+    return Sheet.of(header.names, table.columns, notes=notes, decimal=decimal, asides=header.asides)
 
 
 def _first_lines(content: bytes, layout: Layout) -> list[str]:

@@ -1,12 +1,12 @@
 """Finds the row of names among the first rows of a text file or a worksheet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from assignable.errors import InputError
-from assignable.tables.cells import is_missing
+from assignable.tables.cells import Aside, is_missing
 from assignable.tables.formats.margins import is_prose
 from assignable.tables.kinds import Kind, kind_of
 from assignable.tables.names import counted, numbered
@@ -23,6 +23,7 @@ class Header:
     names: tuple[str, ...]
     first_data_row: int  # counted from 0 in the rows that were given
     notes: tuple[str, ...] = ()
+    asides: tuple[Aside, ...] = ()
 
 
 def _is_empty(cell: str) -> bool:
@@ -52,7 +53,14 @@ def find_header(rows: Sequence[Row], layout: Layout) -> Header:
     if legends:
         notes += (f"Passed over {counted(legends, 'row')} of units or descriptions under the names.",)
         first_data_row += legends
-    return Header(tuple(rows[at]), first_data_row, notes)
+    return Header(tuple(rows[at]), first_data_row, notes, tuple(_labelled(rows[:at])))
+
+
+def _labelled(rows: Sequence[Row]) -> Iterator[Aside]:
+    """Above the names, one value after a label is a setting; several stand over their columns."""
+    for row in rows:
+        if len(cells := [cell for cell in row if not _is_empty(cell)]) > 1:
+            yield Aside(cells[0], row, aligned=len(cells) > 2 or row[row.index(cells[0]) + 1] != cells[1])
 
 
 def _above(filled: list[int], top: int) -> tuple[str, ...]:
@@ -81,7 +89,9 @@ class _Head:
         self.rows = rows
         width = max(map(len, rows))
         self.kinds: list[list[Kind]] = [
-            [kind_of(cell, layout.missing) for cell in row] + ["blank"] * (width - len(row)) for row in rows
+            [kind_of(cell.removeprefix("±").removeprefix("+/-"), layout.missing) for cell in row]
+            + ["blank"] * (width - len(row))
+            for row in rows
         ]
         with_values = [kinds for kinds in self.kinds if "number" in kinds]
         body = list(zip(*with_values[len(with_values) // 2 :], strict=True))

@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from assignable.tables.cells import (
+    Aside,
     Column,
     Sheet,
     as_list,
     blanks,
+    cell_text,
     from_numpy,
     is_missing,
     is_text,
@@ -19,12 +21,12 @@ from assignable.tables.cells import (
 )
 from assignable.tables.kinds import kind_of, sample_of
 from assignable.tables.names import counted, listed, quoted, words
+from assignable.tables.stated import meaning_of
 
 _DEPTH = 20
 _SUMMARY = re.compile(
     r"(grand|sub)?totals?|sum(me|mary)?|gesamt|mean|mittelwert|moyenne|average|avg|median|count|range"
-    r"|min(imum)?|max(imum)?|sd|std|std?dev|standarddeviation|sigma|cpk?|ppk?"
-    r"|[ul][sc]l|nominal|target|(upper|lower)?(tol|tolerance|spec|limit)"
+    r"|min(imum)?|max(imum)?|sd|std|std?dev|standarddeviation|sigma|cpk?|ppk?|[ul]cl|[uo]eg|(upper|lower)controllimit"
 )
 
 
@@ -33,7 +35,15 @@ def is_prose(cell: str) -> bool:
 
 
 def _is_summary(cell: str) -> bool:
-    return cell.lstrip()[:1].isalpha() and bool(_SUMMARY.fullmatch("".join(words(cell))))
+    total = cell.lstrip()[:1].isalpha() and _SUMMARY.fullmatch("".join(words(cell)))
+    return bool(total or meaning_of(cell))
+
+
+def _row(columns: Sequence[Column], row: int) -> list[str]:
+    return [
+        cell_text(column[row].as_py()) if column.type == "double" else as_list(column[row : row + 1])[0]
+        for column in columns
+    ]
 
 
 def trim_margins(sheet: Sheet) -> Sheet:
@@ -46,25 +56,26 @@ def trim_margins(sheet: Sheet) -> Sheet:
     skipped, above = _asides(columns, range(min(_DEPTH, len(sheet))), has_key, remarks=False)
     dropped, below = _asides(columns, range(last, max(last - _DEPTH, -1), -1), has_key, remarks=True)
     sheet = replace(sheet, cells=sheet.cells[skipped : max(len(sheet) - dropped, skipped)])
-    among: list[str] = []
+    among: list[Aside] = []
     if has_key and is_text(first := sheet.cells.column(0)):
-        rows = np.flatnonzero(matching(first, r"^\s*\pL\D*$"))
+        rows = np.flatnonzero(matching(first, r"^[\s±+/-]*\pL\D*$"))
         labels = dict(zip(rows.tolist(), as_list(first.take(from_numpy(rows))), strict=True))
         if subtotals := [row for row in labels if _is_summary(labels[row])]:
+            among = [Aside(labels[row], _row(sheet.cells.columns, row)) for row in subtotals]
             sheet = sheet.take(np.delete(np.arange(len(sheet)), subtotals))
-            among = [labels[row] for row in subtotals]
-    if not (left_out := [quoted(label) for label in (*above, *among, *below[::-1])]):
+    if not (asides := (*above, *among, *below[::-1])):
         return sheet
-    return sheet.noting(
+    left_out = [quoted(row.label) for row in asides]
+    return replace(sheet, asides=sheet.asides + asides).noting(
         f"Left out {counted(len(left_out), 'row')} of summaries or remarks: {listed(left_out)}."
     )
 
 
-def _asides(columns: Sequence[Column], rows: range, has_key: bool, remarks: bool) -> tuple[int, list[str]]:
+def _asides(columns: Sequence[Column], rows: range, has_key: bool, remarks: bool) -> tuple[int, list[Aside]]:
     """How many of these rows come before the first observation, and what they say."""
-    depth, labels = 0, list[str]()
+    depth, labels = 0, list[Aside]()
     for count, row in enumerate(rows, start=1):
-        cells = [as_list(column[row : row + 1])[0] for column in columns]
+        cells = _row(columns, row)
         if not (filled := [at for at, cell in enumerate(cells) if not is_missing(cell)]):
             continue
         if kind_of(label := cells[filled[0]]) != "text":
@@ -77,7 +88,7 @@ def _asides(columns: Sequence[Column], rows: range, has_key: bool, remarks: bool
         codes = label_codes(columns[filled[0]])
         if np.count_nonzero(codes == codes[row]) > 1:
             break
-        depth, labels = count, [*labels, label]
+        depth, labels = count, [*labels, Aside(label, cells)]
     return depth, labels
 
 

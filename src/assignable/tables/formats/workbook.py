@@ -52,6 +52,7 @@ def read_workbook(content: bytes, layout: Layout) -> Sheet:
         header.names,
         [column_of([None if cell == "" else cell for cell in cells]) for cells in zip(*body, strict=True)],
         notes=(f"Read the sheet {quoted(name)}.",) * of_several + header.notes,
+        asides=header.asides,
         decimal=proven_mark(cell for row in body[:HEAD_ROWS] for cell in row if isinstance(cell, str)),
     )
 
