@@ -13,6 +13,8 @@ data:
   context: []         # columns that explain the others, such as a load, and are not judged
   keep: []            # baseline rows to use even if they look like outliers
   exclude: []         # baseline rows never to use
+  spec: {}            # specification limits, such as {width: [7.9, 8.1], runout: [null, 0.05]}; a third is the target
+  specs: null         # a table of them
   given: null         # a known process instead of an estimate: {names: [a], mean: [0], covariance: [[1]]}
 
 labelled:             # your own windows, with your class names and window length
@@ -52,6 +54,11 @@ monitor:
   name: bank
   arl0: 370           # mean rows between false alarms
   causes: null        # your own table of likely causes
+
+report:               # what stands at the top of the reports
+  title: null
+  part: null
+  period: null
 
 retraining:
   incoming: incoming  # the folder for new measurements

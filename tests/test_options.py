@@ -19,18 +19,20 @@ def test_the_readers_options_are_the_fields_of_a_layout():
     assert {option.name for option in options.LAYOUT} == {field.name for field in fields(Layout)} - found
 
 
-@pytest.mark.parametrize("option", options.FITTING, ids=lambda option: option.name)
+@pytest.mark.parametrize("option", (*options.FITTING, *options.SPECIFYING), ids=lambda option: option.name)
 def test_fit_and_params_yaml_have_the_declared_default(option, examples):
     params = load_params(examples.parent / "params.yaml").model_dump(exclude_unset=True)
     assert reduce(dict.get, option.setting.split("."), params) == option.default
     default = inspect.signature(assignable.fit).parameters[option.name].default
+    default = {} if default is None and option.kind is options.LIMITS else default
     assert (list(default) if isinstance(default, tuple) else default) == option.default
 
 
 @pytest.mark.parametrize("command", ["fit a --out b", "diagnose a --baseline b", "init a"])
 def test_commands_that_fit_take_every_option(command):
     parsed = vars(build_parser().parse_args(command.split()))
-    assert {option.name for option in (*options.BASELINE, *options.FITTING, *options.LAYOUT)} <= {*parsed}
+    declared = (*options.BASELINE, *options.FITTING, *options.SPECIFYING, *options.LAYOUT)
+    assert {option.name for option in declared} <= {*parsed}
 
 
 def test_a_query_and_a_command_read_a_text_alike():

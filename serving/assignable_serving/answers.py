@@ -8,7 +8,7 @@ import assignable
 from assignable.diagnoser.model import Diagnoser
 from assignable.diagnoser.stream import Stream
 from assignable.errors import InputError, StaleStateError
-from assignable.options import BASELINE, LAYOUT, given
+from assignable.options import BASELINE, HEADING, LAYOUT, SPECIFYING, given
 from assignable.report.html import render_report
 from assignable.tables.read import Upload, read_like, read_table
 from assignable_serving import query
@@ -64,12 +64,14 @@ def classify(diagnoser: Diagnoser, windows: list[Any], group: str | None = None)
 def report(diagnoser: Diagnoser, content: bytes, asked: dict[str, Any]) -> str:
     """`asked` is a parsed query."""
     upload, layout, baseline = Upload(asked["name"], content), given(LAYOUT, asked), given(BASELINE, asked)
+    specs, heading = given(SPECIFYING, asked), given(HEADING, asked)
     if not baseline:
         if fixed := given(query.WITH_BASELINE, asked):
             raise InputError(
                 f"Options such as {min(fixed)} need baseline_rows: the served model has its own."
             )
-        return render_report(diagnoser.diagnose(read_like(upload, diagnoser.layout, **layout)))
+        table = read_like(upload, diagnoser.layout, **layout)
+        return render_report(diagnoser.with_specs(**specs).diagnose(table), **heading)
     table = read_table(upload, context=asked.get("context"), **layout, **baseline)
-    own = assignable.fit(table, **baseline, **given(query.FITTING, asked))
-    return render_report(own.diagnose(table, **baseline))
+    own = assignable.fit(table, **baseline, **specs, **given(query.FITTING, asked))
+    return render_report(own.diagnose(table, **baseline), **heading)

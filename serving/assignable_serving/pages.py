@@ -6,8 +6,8 @@ from jinja2 import Template
 from starlette.responses import Response
 from starlette.routing import Route
 
-from assignable.options import BASELINE_EACH, BASELINE_ROWS, READING
-from assignable_serving.query import WITH_BASELINE
+from assignable.options import BASELINE_EACH, BASELINE_ROWS, HEADING, READING, SPEC
+from assignable_serving.query import PASTED_SPECS, WITH_BASELINE
 
 STATIC = Path(__file__).parent / "static"
 
@@ -20,7 +20,12 @@ _POLICY = (
 
 def routes() -> list[Route]:
     upload = Template(_text("upload.html"), autoescape=True).render(
-        baseline_rows=BASELINE_ROWS, with_baseline=(*WITH_BASELINE, BASELINE_EACH), reading=READING
+        baseline_rows=BASELINE_ROWS,
+        with_baseline=(*WITH_BASELINE, BASELINE_EACH),
+        reading=READING,
+        spec=SPEC,
+        specs=PASTED_SPECS,
+        heading=HEADING,
     )
     return [
         _page("/", upload),

@@ -1,10 +1,12 @@
 """The query of /report: the options of `assignable diagnose` that suit an upload, under the same names."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from assignable import options
 from assignable.errors import InputError
+from assignable.tables.read import Upload
 
 _LONGEST_NAME = 255
 _FILE_NAME = options.Option("name", options.NAME, "the file's name")
@@ -12,7 +14,20 @@ _FILE_NAME = options.Option("name", options.NAME, "the file's name")
 FITTING = tuple(option for option in options.FITTING if option.label)
 WITH_BASELINE = (*options.MEANINGS, *FITTING)
 """These need a baseline in the file, since the served model has its own."""
-OPTIONS = (_FILE_NAME, *options.BASELINE, *WITH_BASELINE, *options.READING)
+PASTED_SPECS = replace(
+    options.SPECS,
+    kind=options.Kind(
+        lambda text: Upload("the table of specifications", text.encode(errors="replace")), "TEXT"
+    ),
+    help=f"the text of {options.SPECS.help}",
+    label="Or paste a table of them",
+    example="variable,LSL,USL",
+)
+"""The table itself, since an upload may not name a file on the server."""
+OPTIONS = (
+    *(_FILE_NAME, *options.BASELINE, *WITH_BASELINE, *options.READING),
+    *(options.SPEC, PASTED_SPECS, *options.HEADING),
+)
 
 
 def parse(query: Mapping[str, str]) -> dict[str, Any]:
@@ -21,7 +36,7 @@ def parse(query: Mapping[str, str]) -> dict[str, Any]:
         if name not in known:
             raise InputError(f"There is no option {name!r}. Choose from: {', '.join(known)}.")
         try:
-            values[name] = known[name].parse(text)
+            values[name] = known[name].parse_all(query.getlist(name) if hasattr(query, "getlist") else [text])
         except InputError as error:
             raise InputError(f"{name} {error}.") from error
     if len(values["name"]) > _LONGEST_NAME:

@@ -1,4 +1,4 @@
-"""Every option of reading and fitting, declared once.
+"""Every option of reading, fitting and reporting, declared once.
 
 The command line, the schema of params.yaml, the endpoint's query and the upload page are made from these.
 Each is also a keyword of the same name in Python. This module loads no library, so that `--help` is instant.
@@ -7,7 +7,7 @@ Each is also a keyword of the same name in Python. This module loads no library,
 import csv
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ class Kind:
     parse: Callable[[str], Any]
     metavar: str
     json_type: str = "string"
+    joiner: str = ""  # If it may be given several times: what stands between the texts when they are one.
 
 
 def _names(text: str) -> list[str]:
@@ -67,7 +68,41 @@ def _column_or_number(text: str) -> str | float:
     return _number(text) if re.fullmatch(r"-?[0-9.]+", text) else text
 
 
+def _limit(text: str) -> float | None:
+    """A decimal comma will do, unless it could be one for thousands."""
+    text = text.strip().replace("−", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        raise InputError(
+            f"cannot tell which number {text} is: write {text.replace(',', '.')} or {text.replace(',', '')}"
+        )
+    return _number(text if "." in text else text.replace(",", ".")) if text else None
+
+
+def _limits(text: str) -> dict[str, list[float | None]]:
+    """'a=1:3; b=:5:4; c=2±1' as {'a': [1, 3], 'b': [None, 5, 4], 'c': [1, 3, 2]}."""
+    found: dict[str, list[float | None]] = {}
+    for part in filter(str.strip, text.split(";")):
+        name, _, limits = (each.strip() for each in part.rpartition("="))
+        if name in found:
+            raise InputError(f"names {name!r} twice: give both limits at once, as in {name}=LOW:HIGH")
+        if name and len(cells := limits.split(":")) in (2, 3):
+            found[name] = list(map(_limit, cells))
+        elif name and len(cells := re.split(r"±|\+/?-", limits)) == 2 and all(map(str.strip, cells)):
+            centre, half = (_limit(cell) or 0 for cell in cells)
+            # Rounded, so that 7.9 + 0.05 is the 7.95 that a gauge writes.
+            found[name] = [float(f"{centre + side * half:.14g}") for side in (-1, 1, 0)]
+        else:
+            raise InputError(
+                f"needs NAME=LOW:HIGH, as in width=7.9:8.1 or runout=:0.05, not {part.strip()!r}"
+            )
+    if not found:
+        raise InputError("needs NAME=LOW:HIGH, as in width=7.9:8.1")
+    return found
+
+
 NAME = Kind(str, "NAME")
+TEXT = Kind(str, "TEXT")
+LIMITS = Kind(_limits, "NAME=LOW:HIGH", joiner=";")
 COLUMN = Kind(str, "COL")
 FILE = Kind(str, "FILE")
 NAMES = Kind(_names, "A,B")
@@ -106,6 +141,10 @@ class Option:
         if self.choices and text not in self.choices:
             raise InputError(f"must be {' or '.join(map(repr, self.choices))}, not {text!r}")
         return self.kind.parse(text)
+
+    def parse_all(self, texts: Sequence[str]) -> Any:
+        """Of an option that was given several times. Unless its kind joins them, the last one counts."""
+        return self.parse(self.kind.joiner.join(texts) if self.kind.joiner else texts[-1])
 
 
 BASELINE_ROWS = Option(
@@ -255,6 +294,47 @@ FITTING = (
     Option("seed", WHOLE, "of every simulation", 0, setting="seed"),
 )
 """What is learned from a baseline. A saved model has fixed these too."""
+
+SPEC = Option(
+    "spec",
+    LIMITS,
+    "a variable's specification limits; either may be empty, and :TARGET may follow. Repeat it for others",
+    {},
+    setting="data.spec",
+    label="Specification limits",
+    example="such as width=7.9:8.1; runout=:0.05",
+)
+SPECS = Option(
+    "specs",
+    FILE,
+    "a table of specifications, with the columns variable, LSL, USL and perhaps target and group",
+    setting="data.specs",
+)
+SPECIFYING = (SPEC, SPECS)
+"""What parts must meet. A saved model holds these, and they may be given anew beside it."""
+
+HEADING = (
+    Option("title", TEXT, "the report's title", setting="report.title", label="Title"),
+    Option("part", TEXT, "the part's name or number", setting="report.part", label="Part"),
+    Option("period", TEXT, "the time that the data covers", setting="report.period", label="Period"),
+)
+"""What stands at the top of a report."""
+
+STUDYING = (
+    Option(
+        "distribution",
+        NAME,
+        "normal, lognormal, box_cox, shifted_lognormal, johnson_su or sinh_arcsinh; by default, what fits",
+    ),
+    Option("estimator", NAME, "of the sigma within: moving_range, range, sd, pooled or overall"),
+    Option(
+        "intervals",
+        NAME,
+        "'textbook' takes all values as independent and every sigma as their standard deviation",
+        choices={"adjusted": "adjusted", "textbook": "textbook"},
+    ),
+)
+"""How capability is worked out."""
 
 
 def given(options: Iterable[Option], values: Mapping[str, Any]) -> dict[str, Any]:

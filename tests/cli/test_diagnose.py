@@ -207,3 +207,11 @@ def test_pistonrings_in_one_command(diagnose, shared_data):
     )
     assert 34 <= incident["alarm_row"] <= 39
     assert any("subgroups of 5 from column 'sample'" in note for note in result["notes"])
+
+
+def test_limits_are_saved_with_a_model_and_can_be_given_beside_it(run, diagnose, examples, tmp_path):
+    data, model = examples / "tool_wear.csv", tmp_path / "model"
+    run("fit", data, "--baseline-rows", 24, "--spec", "ID1=7.94:", "--spec", "ID2=7:8", "--out", model)
+    found = diagnose(data, "--model", model, "--spec", "ID2=:9")["specs"]
+    assert [(each["lower"], each["upper"]) for each in found] == [(7.94, None), (None, 9)]
+    assert "Out of specification" in run("diagnose", data, "--model", model)[1]

@@ -83,6 +83,20 @@ components:
         view: {enum: [level, relation, surprise], description: What the size is of.}
         rate: {type: number, description: "Of a count only: for each unit inspected, during the fault."}
         baseline_rate: {type: number, description: Of a count only.}
+        out_of_spec: {const: true, description: There only if it had values out of specification during the fault.}
+        reaches_limit:
+          type: object
+          description: Of a lasting trend towards a specification limit. When its mean gets there, with a 95% range.
+          required: [limit, after_row, rows, soonest, latest]
+          properties:
+            limit: {type: number}
+            after_row: {type: integer}
+            rows: {type: integer, description: "How many more rows, of the same group; 0 if it is there."}
+            soonest: {type: integer}
+            latest: {type: [integer, "null"], description: Null if it may never get there.}
+            time: &date {type: [string, "null"]}
+            soonest_time: *date
+            latest_time: *date
     Incident:
       type: object
       required: [onset_row, alarm_row, end_row, pattern, confidence, likely_causes, variables]
@@ -109,6 +123,18 @@ components:
         leading: {type: array, items: {type: integer}, description: "The alarm rows of the major and minor incidents, gravest first."}
         notes: *texts
         incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+        out_of_spec_total: {type: integer, description: This and the next two are there only with specifications.}
+        out_of_spec:
+          type: array
+          description: The first 1,000 values out of specification, by row.
+          items:
+            type: object
+            required: [row, variable, value]
+            properties: {row: {type: integer}, variable: {type: string}, value: {type: number}, group: {type: string}}
+        specs:
+          type: array
+          description: The limits of each variable in each group, and how many values were checked, below and above.
+          items: {type: object, required: [variable, lower, upper, target, group, values, below, above]}
         groups:
           type: array
           description: Those that these rows are of, if the model has groups.

@@ -1,9 +1,10 @@
 "use strict";
 
 const element = (id) => document.getElementById(id);
-const fieldsIn = (id) => [...element(id).querySelectorAll("input, select")].map((field) => field.id);
+const fieldsIn = (id) => [...element(id).querySelectorAll("input, select, textarea")].map((field) => field.id);
 const BASELINE_OPTIONS = ["baseline_rows", ...fieldsIn("options")];
 const READER_OPTIONS = fieldsIn("reading");
+const REPORT_OPTIONS = [...fieldsIn("limits"), ...fieldsIn("heading")];
 let latestRequest = 0;
 
 function showProblem(message) {
@@ -36,10 +37,11 @@ async function describeModel() {
 
 function reportUrl(file) {
   const query = new URLSearchParams({ name: file.name });
-  for (const id of [...(element("own").checked ? BASELINE_OPTIONS : []), ...READER_OPTIONS]) {
+  for (const id of [...(element("own").checked ? BASELINE_OPTIONS : []), ...READER_OPTIONS, ...REPORT_OPTIONS]) {
     const value = element(id).value.trim();
     if (id === "baseline_rows" && element("baseline_each").value.trim()) continue;
-    if (value) query.set(id, value);
+    // A table that was pasted from a spreadsheet may begin or end with an empty cell.
+    if (value) query.set(id, id === "specs" ? element(id).value : value);
     else if (id === "baseline_rows") throw new Error("Say how many rows are the baseline.");
   }
   return `report?${query}`;

@@ -27,13 +27,24 @@ name_list, number, positive_int, whole_number = (
 )
 
 
+class _Joined(argparse.Action):
+    """An option that may be repeated. `const` is its declaration."""
+
+    def __call__(self, parser: Any, namespace: Any, text: Any, option_string: str | None = None) -> None:
+        texts = vars(namespace).setdefault(f"{self.dest}_texts", [])
+        texts.append(text)
+        try:
+            setattr(namespace, self.dest, self.const.parse_all(texts))
+        except InputError as error:
+            raise argparse.ArgumentError(self, str(error)) from error
+
+
 def add_options(parser: Any, declared: Iterable[options.Option]) -> None:
     """One that is not given stays None, so that a command can tell, and the library's default applies."""
     for option in declared:
-        shown = "" if option.default in (None, []) else f" (default {option.default})"
-        parser.add_argument(
-            option.flag, metavar=option.kind.metavar, type=_typed(option.parse), help=option.help + shown
-        )
+        shown = "" if option.default in (None, [], {}) else f" (default {option.default})"
+        how = {"action": _Joined, "const": option} if option.kind.joiner else {"type": _typed(option.parse)}
+        parser.add_argument(option.flag, metavar=option.kind.metavar, help=option.help + shown, **how)
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +54,17 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
 
 def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add_options(parser.add_argument_group("learning from the baseline"), options.FITTING)
+    add_spec_options(parser)
+
+
+def add_spec_options(parser: argparse.ArgumentParser) -> None:
+    add_options(
+        parser.add_argument_group("specifications (or rows LSL and USL in the file)"), options.SPECIFYING
+    )
+
+
+def add_heading_options(parser: argparse.ArgumentParser) -> None:
+    add_options(parser.add_argument_group("the top of the report"), options.HEADING)
 
 
 def add_baseline_options(parser: argparse.ArgumentParser, required: bool = False) -> Any:

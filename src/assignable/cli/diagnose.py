@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from assignable.cli import arguments, inputs, output
 from assignable.cli.fit import fit_baseline
 from assignable.errors import InputError
-from assignable.options import BASELINE, FITTING, MEANINGS, given
+from assignable.options import BASELINE, FITTING, HEADING, MEANINGS, SPECIFYING, given
 
 if TYPE_CHECKING:
     from assignable.diagnoser.model import Diagnoser
     from assignable.diagnoser.result import Result
     from assignable.incidents.incident import Incident
+    from assignable.specifications.conformance import Conformance
     from assignable.tables.table import Table
 
 _EXAMPLES = """\
@@ -23,12 +24,14 @@ examples:
   assignable diagnose today.xlsx --baseline last_month.xlsx --columns width,depth --arl0 1000
   assignable diagnose today.csv --model line2.assignable --json --fail-on-alarm
   assignable diagnose moulding.csv --by cavity --baseline-each 100
+  assignable diagnose today.csv --model line2.assignable --spec width=7.9:8.1 --spec runout=:0.05
 
 exit status: 0 when done, 1 if out of control with --fail-on-alarm, 2 for bad input
 """
 _MOST_DESCRIBED = 5
 _MOST_LISTED = 30
 _MOST_NAMED = 3
+_MOST_VALUES = 10
 
 
 def register(subparsers: arguments.Subparsers) -> None:
@@ -50,6 +53,7 @@ def register(subparsers: arguments.Subparsers) -> None:
     group.add_argument(
         "--fail-on-alarm", action="store_true", help="exit with 1 if there is a minor or major incident"
     )
+    arguments.add_heading_options(parser)
     arguments.add_fit_options(parser)
     arguments.add_table_options(parser)
     parser.set_defaults(run=run)
@@ -60,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
 
     champion = args.model and Path(args.model) / CHAMPION
     output.check_outputs(
-        [args.report, args.scores], [args.data, args.baseline, args.model, champion, args.causes]
+        [args.report, args.scores], [args.data, args.baseline, args.model, champion, args.causes, args.specs]
     )
     diagnoser, data = _load(args) if args.model is not None else _fit(args)
     with output.progress(f"Diagnosing {data.source}"):
@@ -68,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
         if args.scores is not None:
             _write_scores(result, args.scores)
         if args.report is not None:
-            result.to_html(args.report)
+            result.to_html(args.report, **given(HEADING, vars(args)))
     if args.json:
         output.print_json(result.to_dict())
     else:
@@ -81,7 +85,7 @@ def _load(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
 
     if fixed := [*given((*FITTING, *MEANINGS), vars(args))]:
         raise InputError(f"--{fixed[0]} is fixed in a saved model. Give it to `assignable fit` instead.")
-    diagnoser = load(args.model)
+    diagnoser = load(args.model).with_specs(**given(SPECIFYING, vars(args)))
     return diagnoser, inputs.read_file(args.data, args, like=diagnoser.layout)
 
 
@@ -109,7 +113,7 @@ def _print(result: Result, args: argparse.Namespace) -> None:
     from assignable.incidents.wording import describe_incident
 
     incidents = result.leading
-    output.print_paragraph(result.verdict)
+    output.print_paragraph(result.control_in())
     described = incidents if len(incidents) <= _MOST_DESCRIBED else incidents[:1]
     for number, incident in enumerate(described, start=1):
         print()
@@ -117,10 +121,24 @@ def _print(result: Result, args: argparse.Namespace) -> None:
         output.print_paragraph("; ".join(incident.likely_causes) + ".", "   Likely causes: ")
     if len(incidents) > len(described):
         _print_overview(incidents)
+    if result.conformance:
+        _print_conformance(result.conformance)
     output.print_notes(result.notes)
     if written := [path for path in (args.report, args.scores) if path is not None]:
         print()
         output.print_paragraph(f"Wrote {' and '.join(written)}.")
+
+
+def _print_conformance(conformance: Conformance) -> None:
+    print()
+    output.print_paragraph(conformance.verdict())
+    if shown := conformance.listed[:_MOST_VALUES]:
+        lines = [
+            each.to_dict() | {"value": f"{each.value:.12g}", "limits": each.tally.spec} for each in shown
+        ]
+        output.print_table([*lines[0]], (list(line.values()) for line in lines))
+    if conformance.total > len(shown):
+        print(f"  and {conformance.total - len(shown):,} more")
 
 
 def _print_overview(incidents: list[Incident]) -> None:

@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from assignable.cli import arguments, inputs, output
-from assignable.options import BASELINE, FITTING, given
+from assignable.options import BASELINE, FITTING, SPECIFYING, given
 
 if TYPE_CHECKING:
     from assignable.diagnoser.model import Diagnoser
@@ -24,7 +24,7 @@ def fit_baseline(baseline: Table, args: argparse.Namespace) -> Diagnoser:
     import assignable
 
     with output.progress(f"Learning from {baseline.source} and setting the alarm limit"):
-        return assignable.fit(baseline, **given((*BASELINE, *FITTING), vars(args)))
+        return assignable.fit(baseline, **given((*BASELINE, *FITTING, *SPECIFYING), vars(args)))
 
 
 def register(subparsers: arguments.Subparsers) -> None:
@@ -44,12 +44,12 @@ def register(subparsers: arguments.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    output.check_outputs([args.out], [args.baseline, args.causes])
+    output.check_outputs([args.out], [args.baseline, args.causes, args.specs])
     baseline = inputs.read_file(args.baseline, args)
     diagnoser = fit_baseline(baseline, args)
     diagnoser.save(args.out)
     summary = diagnoser.describe()
-    summary["notes"] = [*baseline.notes, *summary["notes"]]
+    summary["notes"] = [*baseline.notes, *diagnoser.specs.notes, *summary["notes"]]
     if args.json:
         output.print_json({"model": args.out, **summary})
         return
@@ -71,7 +71,9 @@ def run(args: argparse.Namespace) -> None:
 def _print_variables(diagnoser: Diagnoser) -> None:
     lines = [
         [*([group] if diagnoser.groups else []), name, f"{mean:.7g}", f"{sigma:.4g}"]
+        + [str(each.specs.in_force().get(name, "none"))] * bool(diagnoser.specs)
         for group, each in (diagnoser.groups or {"": diagnoser}).items()
         for name, mean, sigma in zip(each.process.names, *each.process.as_measured, strict=True)
     ]
-    output.print_table([*(["group"] if diagnoser.groups else []), "variable", "mean", "sigma"], lines)
+    header = ["group"] * bool(diagnoser.groups) + ["variable", "mean", "sigma"]
+    output.print_table(header + ["specification"] * bool(diagnoser.specs), lines)

@@ -12,6 +12,7 @@ from pathlib import Path
 from assignable.cli.arguments import (
     Subparsers,
     add_fit_options,
+    add_heading_options,
     add_json_option,
     add_options,
     add_table_options,
@@ -20,7 +21,7 @@ from assignable.cli.arguments import (
 )
 from assignable.cli.output import print_json, print_next, print_paragraph
 from assignable.errors import InputError
-from assignable.options import BASELINE, FILE, FITTING, LAYOUT, given
+from assignable.options import BASELINE, FILE, FITTING, HEADING, LAYOUT, SPECIFYING, given
 from assignable.terminal import printable
 
 _INIT_EXAMPLES = """\
@@ -56,6 +57,7 @@ def register(subparsers: Subparsers) -> None:
         init.add_argument(f"--{name.replace('_', '-')}", metavar="FILE", type=Path, help=text)
     add_options(init.add_mutually_exclusive_group(), BASELINE)
     add_fit_options(init)
+    add_heading_options(init)
     add_table_options(init)
 
     pipeline = command("run", _run, "diagnose new files, train, compare and register: the pipeline", "line4")
@@ -99,7 +101,7 @@ def _init(args: argparse.Namespace) -> None:
         raise InputError(f"--baseline-{which} counts rows of --baseline FILE, which is missing.")
     files = {key: getattr(args, name) for name, (key, _) in _FILES.items() if getattr(args, name)}
     settings = {"data.layout" if args.baseline else "labelled.layout": given(LAYOUT, vars(args))}
-    for option in (*BASELINE, *FITTING):
+    for option in (*BASELINE, *FITTING, *SPECIFYING, *HEADING):
         if (value := getattr(args, option.name)) is not None:
             if option.kind is FILE:
                 files[option.setting] = Path(value)

@@ -17,6 +17,7 @@ from assignable.process.estimation import estimate, row_mask
 from assignable.process.expectation.counts import Counting
 from assignable.process.groups import Processes, estimate_groups
 from assignable.process.model import Process
+from assignable.specifications.sources import given_specs, with_stated
 from assignable.tables.counts import counts_units
 from assignable.tables.limits import MAX_GROUPS, check_limit
 from assignable.tables.names import NameIndex
@@ -40,6 +41,8 @@ def fit(
     causes: Any = None,
     monitor: str = "bank",
     seed: int = 0,
+    spec: Any = None,
+    specs: Any = None,
     **reader_options: Any,
 ) -> Diagnoser:
     """Learn how a process behaves in control, and set the alarm limit.
@@ -55,16 +58,20 @@ def fit(
         keep, exclude: baseline rows, counted from 1, to use even if they look wrong, or never to use.
         causes: a site's table of likely causes.
         monitor: what scores the rows.
+        spec, specs: specification limits, as in {"width": (7.9, 8.1), "runout": (None, 0.05)}, where a third
+            number is the target; and a table of them. Otherwise those in the baseline's rows LSL and USL.
         reader_options: for files that need them, such as `by="cavity"`, `counts="scrap"` or `decimal=","`.
     """
     check_arl0(arl0)
     faults, causes = chosen_patterns(patterns), read_causes(causes)
-    part = {"baseline_rows": baseline_rows, "baseline_each": baseline_each}
+    part: dict[str, Any] = {"baseline_rows": baseline_rows, "baseline_each": baseline_each}
     table = read_table(baseline, columns, time, subgroup, context=context, **part, **reader_options)
+    limits = with_stated(given_specs(spec, specs, table.names, table.layout.by), table)
     if baseline_rows or baseline_each:
         table = only_baseline(table, baseline_steps(table, baseline_rows, baseline_each))
     processes = estimate_table(table, keep, exclude, context)
-    return calibrated(processes, table.layout, arl0, faults, causes=causes, monitor=monitor, seed=seed)
+    found = calibrated(processes, table.layout, arl0, faults, causes=causes, monitor=monitor, seed=seed)
+    return found.specified(limits) if limits.lines else found
 
 
 def estimate_table(

@@ -15,7 +15,7 @@ def load(path: str | Path) -> Diagnoser:
         members = {
             name: Diagnoser(**vars(each), peers=len(parts.groups)) for name, each in parts.groups.items()
         }
-        diagnoser = GroupedDiagnoser.of(members, parts.left_out, parts.layout, parts.trained)
+        diagnoser = GroupedDiagnoser.of(members, parts.left_out, parts.layout, parts.trained, parts.specs)
     # Saving again need not give the same bytes, and every worker must know this model by one name.
     vars(diagnoser)["fingerprint"] = fingerprint
     return diagnoser

@@ -32,6 +32,8 @@ from assignable.options import USUAL_ARL0
 from assignable.process.groups import Processes
 from assignable.process.health import BaselineHealth
 from assignable.process.model import Process
+from assignable.specifications.sources import given_specs
+from assignable.specifications.specs import Specs
 from assignable.tables.table import Layout
 
 if TYPE_CHECKING:
@@ -72,6 +74,15 @@ class Diagnoser(saved.Parts):
     def with_classifier(self, classifier: Classifier) -> Diagnoser:
         return replace(self, trained=classifier)
 
+    def with_specs(self, spec: Any = None, specs: Any = None) -> Diagnoser:
+        """With these specifications, as `fit` takes them, in place of its own for those variables."""
+        given = given_specs(spec, specs, self.columns.as_read, self.layout.by)
+        return self.specified(given.over(self.specs)) if given.lines else self
+
+    def specified(self, specs: Specs) -> Diagnoser:
+        """With these specifications and no others."""
+        return replace(self, specs=specs)
+
     def diagnose(self, data: Any, baseline_rows: int = 0, baseline_each: int = 0) -> Result:
         """Diagnose a new stretch of the process.
 
@@ -98,7 +109,7 @@ class Diagnoser(saved.Parts):
         return self._stream().resume(state, any_model=True)
 
     def _stream(self) -> Stream:
-        return Stream(self._facts, self.columns, self._follower)
+        return Stream(self._facts, self.columns, self._follower, self.specs)
 
     def classify(self, windows: Any, group: str | None = None) -> pd.DataFrame:
         """The pattern, variable and confidence of each window of (n, time, variables), in data units."""
@@ -135,6 +146,7 @@ class Diagnoser(saved.Parts):
             "sigma_estimator": health.estimator,
             "dependence": health.dependence,
             "patterns": list(self.patterns),
+            "specs": self.specs.to_list(),
             "monitor": self.monitor_name,
             "classifier": classifier_name(self.classifier),
             "classes": list(self.classifier.classes),

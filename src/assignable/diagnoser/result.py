@@ -15,6 +15,8 @@ from assignable.incidents.incident import WEAK, Incident, gravest_first
 from assignable.incidents.wording import Namer, by_number, count_notes, describe_incident, verdict
 from assignable.monitors.calibration import Calibration
 from assignable.process.model import Process
+from assignable.specifications.conformance import Conformance, check_conformance
+from assignable.specifications.specs import NO_SPECS, Specs
 from assignable.tables.table import Table
 
 if TYPE_CHECKING:
@@ -40,7 +42,7 @@ class Result:
     """Scores and incidents for the rows of `table`, whose first has the number `first_row`.
 
     Its first `baseline_rows` rows are scored but cannot alarm. `expectation` is the state of the process's
-    expectation before them, in a stream.
+    expectation before them, in a stream. Its first `borrowed` rows are an earlier result's, shown in plots.
     """
 
     model: ModelFacts
@@ -50,6 +52,8 @@ class Result:
     first_row: int = 1
     baseline_rows: int = 0
     expectation: State | None = None
+    specs: Specs = NO_SPECS
+    borrowed: int = 0
 
     @cached_property
     def incidents(self) -> list[Incident]:
@@ -71,7 +75,23 @@ class Result:
 
     def verdict_in(self, name: Namer) -> str:
         """With rows named in another way than by their number."""
+        return self.control_in(name) + (f" {self.conformance.verdict(name)}" if self.conformance else "")
+
+    def control_in(self, name: Namer = by_number) -> str:
+        """The verdict on control alone."""
         return verdict(self.incidents, len(self.score) - self.baseline_rows, self.unwatched, name)
+
+    @cached_property
+    def conformance(self) -> Conformance | None:
+        """How all rows, the baseline's too, stand to the specifications. None if there are none."""
+        if not self.specs:
+            return None
+        return check_conformance(self.table.after(self.borrowed), self.specs, self.first_row + self.borrowed)
+
+    @property
+    def out_of_spec(self) -> list[dict[str, Any]]:
+        """The row, variable and value of the first thousand. `conformance.total` counts them all."""
+        return [each.to_dict() for each in self.conformance.listed] if self.conformance else []
 
     @property
     def limit(self) -> float | Array:
@@ -86,7 +106,7 @@ class Result:
     @property
     def notes(self) -> list[str]:
         blank = [f"{name} has no values in these rows, so it was not checked." for name in self.unwatched]
-        return list(dict.fromkeys([*self.table.notes, *self.model_notes, *blank]))
+        return list(dict.fromkeys([*self.table.notes, *self.specs.notes, *self.model_notes, *blank]))
 
     @property
     def model_notes(self) -> tuple[str, ...]:
@@ -98,8 +118,8 @@ class Result:
 
     def with_earlier(self, table: Table, scores: Array) -> Result:
         """For a plot: `table` has an earlier row for each of the `scores`, and then this result's rows."""
-        first_row, scores = self.first_row - len(scores), np.append(scores, self.score)
-        return replace(self, table=table, score=scores, first_row=first_row, expectation=None)
+        longer = replace(self, table=table, score=np.append(scores, self.score), expectation=None)
+        return replace(longer, first_row=self.first_row - len(scores), borrowed=self.borrowed + len(scores))
 
     @cached_property
     def unwatched(self) -> list[str]:
@@ -145,7 +165,7 @@ class Result:
             "leading": [incident.alarm_row for incident in self.leading],
             "notes": self.notes,
             "incidents": [incident.to_dict() for incident in self.incidents],
-        }
+        } | (self.conformance.to_dict() if self.conformance else {})
 
     def plot(self) -> Any:
         """A Matplotlib figure of the score and the variables at fault."""
@@ -153,11 +173,18 @@ class Result:
 
         return plot_result(self)
 
-    def to_html(self, path: str | Path) -> None:
-        """Write the report: one file that works offline."""
-        from assignable.report.html import write_report
+    def to_html(
+        self,
+        path: str | Path,
+        *,
+        title: str | None = None,
+        part: str | None = None,
+        period: str | None = None,
+    ) -> None:
+        """Write the report: one file that works offline. The keywords stand at its top."""
+        from assignable.report.html import render_report, write_page
 
-        write_report(self, path)
+        write_page(render_report(self, title=title, part=part, period=period), path)
 
     def _repr_html_(self) -> str:
         from assignable.report.html import render_fragment

@@ -23,9 +23,10 @@ from assignable.monitors.base import SelectableMonitor
 from assignable.monitors.calibration import Calibration
 from assignable.process.groups import Processes
 from assignable.process.model import Process
+from assignable.specifications.specs import NO_SPECS, Specs
 from assignable.tables.table import Layout
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 CHAMPION = Path("models") / "champion.assignable"
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 4 << 30
@@ -45,6 +46,7 @@ class Parts:
     trained: Classifier | None = None
     groups: Mapping[str, Parts] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
+    specs: Specs = NO_SPECS
 
 
 def contents(parts: Parts) -> dict[str, bytes]:
@@ -57,6 +59,7 @@ def contents(parts: Parts) -> dict[str, bytes]:
         "patterns": parts.patterns,
         "layout": parts.layout.to_dict(),
         "causes": [asdict(cause) for cause in parts.causes],
+        "specs": parts.specs.to_list(),
     }
     if parts.groups:
         manifest["groups"] = [asdict(each.calibration) for each in parts.groups.values()]
@@ -166,4 +169,5 @@ def _parts(folder: Path, manifest: dict, path: str | Path) -> Parts:
         trained=load_classifier(trained, processes.largest) if trained.is_dir() else None,
         groups=dict(zip(processes.groups, found, strict=False)),
         left_out=processes.left_out,
+        specs=Specs.from_list(manifest.get("specs", ())),
     )

@@ -20,6 +20,9 @@ from assignable.incidents.memory import Memory
 from assignable.incidents.state import checked_rows, from_json, to_json
 from assignable.incidents.tracks import Episode
 from assignable.monitors.bank.monitor import VALUES_PER_CHUNK
+from assignable.specifications.consequences import Breaches, with_consequences
+from assignable.specifications.sources import with_stated
+from assignable.specifications.specs import Specs
 from assignable.tables.table import Table
 
 MOST_REMEMBERED = 1000
@@ -32,10 +35,15 @@ class _Snapshot:
     describer: Describer
     episode: Episode
     times: dict[int, Any]
+    specs: Specs
+    breaches: Breaches
 
     @cached_property
     def incident(self) -> Incident:
-        return self.describer.incident(self.episode, self.times)
+        found = self.describer.incident(self.episode, self.times)
+        if not (self.specs or self.breaches.rows):
+            return found
+        return with_consequences(found, self.episode, self.describer, self.times, self.specs, self.breaches)
 
 
 class Stream:
@@ -46,9 +54,9 @@ class Stream:
     array([False])
     """
 
-    def __init__(self, model: ModelFacts, columns: Columns, follower: Follower) -> None:
-        self.model, self.columns, self.follower = model, columns, follower
-        self.memory = follower.start()
+    def __init__(self, model: ModelFacts, columns: Columns, follower: Follower, specs: Specs) -> None:
+        self.model, self.columns, self.follower, self.specs = model, columns, follower, specs
+        self.memory, self._breaches = follower.start(), Breaches()
         self._closed: deque[_Snapshot] = deque(maxlen=MOST_REMEMBERED)
         self._open: list[_Snapshot] = []
 
@@ -59,6 +67,7 @@ class Stream:
             self.memory = self.follower.start(checked_rows(state))
             return self
         found = from_json(state, self.follower, self.model.fingerprint(), any_model)
+        self._breaches = Breaches.from_state(state)
         self.memory = found if isinstance(found, Memory) else take_over(self.follower, found)
         return self
 
@@ -71,20 +80,19 @@ class Stream:
         """Take the next rows. The result has their scores, and the incidents open at any time during them."""
         table, first_row = self.columns.read(rows), self.memory.rows + 1
         expectation, (scores, incidents) = self.memory.state["expectation"], self.advance(table)
-        return Result(self.model, table, scores, incidents, first_row, expectation=expectation)
+        specs = with_stated(self.specs, table)
+        return Result(self.model, table, scores, incidents, first_row, expectation=expectation, specs=specs)
 
     def judge(self, table: Table, baseline_rows: int) -> Result:
         """A new stream's rows, all at once. The first `baseline_rows` cannot alarm."""
         earlier = self.skip(table.head(baseline_rows))
         scores, incidents = self.advance(table.after(baseline_rows))
-        found = incidents()
-        return Result(
-            self.model, table, np.concatenate([earlier, scores]), lambda: found, baseline_rows=baseline_rows
-        )
+        found, scores, specs = incidents(), np.concatenate([earlier, scores]), with_stated(self.specs, table)
+        return Result(self.model, table, scores, lambda: found, baseline_rows=baseline_rows, specs=specs)
 
     def state(self) -> dict[str, Any]:
         """All that `Diagnoser.stream(state)` needs to go on, as plain JSON."""
-        return to_json(self.memory, self.follower, self.model.fingerprint())
+        return to_json(self.memory, self.follower, self.model.fingerprint()) | self._breaches.to_state()
 
     @property
     def rows(self) -> int:
@@ -107,6 +115,8 @@ class Stream:
             evidence = self.follower.watch.read(*piece, memory.state)
             closed += follow(self.follower, memory, evidence)
             scores.append(evidence.scores)
+        specs = with_stated(self.specs, table)
+        breaches = self._breaches.extended(table, specs, before.rows + 1) if specs else self._breaches
 
         def times(rows: Array) -> dict[int, Any]:
             new = rows[rows > before.rows]
@@ -121,13 +131,18 @@ class Stream:
 
         def snapshot(episode: Episode) -> _Snapshot:
             timed = table.stamps is not None or before.times
-            return _Snapshot(self.follower.describer, episode, times(episode.rows) if timed else {})
+            own = breaches.thinned(np.append(episode.rows, memory.rows)) if breaches.rows else breaches
+            return _Snapshot(
+                self.follower.describer, episode, times(episode.rows) if timed else {}, specs, own
+            )
 
         over, self._open = list(map(snapshot, closed)), list(map(snapshot, memory.episodes))
         if table.stamps is not None or before.times:
             memory.times = times(memory.rows_in_mind)
             for each in self._open:
                 memory.times |= each.times
+        if breaches.rows:
+            self._breaches = breaches.thinned(memory.rows_needed)
         self.memory = memory
         self._closed.extend(over)
         snapshots = [*over, *self._open]

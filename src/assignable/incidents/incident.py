@@ -1,7 +1,7 @@
 """What a diagnosis says."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,26 @@ from assignable.faults.patterns import PATTERNS, WANDER, departure
 
 WEAK, MINOR, MAJOR = SEVERITIES = ("weak", "minor", "major")
 LEVEL, RELATION, SURPRISE = "level", "relation", "surprise"
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """When a trend, if it goes on as it is, brings the mean to a specification limit.
+
+    Attributes:
+        rows: how many more rows that takes after `after_row`, of the same group; 0 if it is there.
+        soonest, latest: their 95% range. `latest` is None if the trend may be too slow ever to get there.
+        time, soonest_time, latest_time: the same as dates, if the rows have them and keep their pace.
+    """
+
+    limit: float
+    after_row: int
+    rows: int
+    soonest: int
+    latest: int | None
+    time: str | None = None
+    soonest_time: str | None = None
+    latest_time: str | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +49,7 @@ class Finding:
         period, phase: of a cycle, whose angle is 2 pi s / period + phase, with s = 1 at the onset.
         rate, baseline_rate: of a count, for each unit: during the fault (or at a trend's end), and before.
         defectives: whether these rates are shares of the units.
+        out_of_spec: whether it had values out of specification during the fault.
     """
 
     name: str
@@ -44,6 +65,8 @@ class Finding:
     rate: float | None = None
     baseline_rate: float | None = None
     defectives: bool = False
+    out_of_spec: bool = False
+    reaches_limit: Forecast | None = None
 
     def curve(self, rows: ArrayLike) -> Array | None:
         """The fitted departure at these rows, in data units; None for a pattern of no fixed shape."""
@@ -54,10 +77,16 @@ class Finding:
 
     def to_dict(self) -> dict[str, Any]:
         hidden = ("phase", "defectives", *(("rate", "baseline_rate") if self.rate is None else ()))
-        return {name: value for name, value in vars(self).items() if name not in hidden}
+        hidden += tuple(name for name in ("out_of_spec", "reaches_limit") if not getattr(self, name))
+        shown = {name: value for name, value in vars(self).items() if name not in hidden}
+        return shown | ({"reaches_limit": asdict(self.reaches_limit)} if self.reaches_limit else {})
 
     def renumbered(self, number: Callable[[int], int]) -> Finding:
-        return replace(self, onset_row=number(self.onset_row), end_row=self.end_row and number(self.end_row))
+        ahead = self.reaches_limit and replace(
+            self.reaches_limit, after_row=number(self.reaches_limit.after_row)
+        )
+        onset, end = number(self.onset_row), self.end_row and number(self.end_row)
+        return replace(self, onset_row=onset, end_row=end, reaches_limit=ahead)
 
 
 @dataclass(frozen=True)
@@ -66,7 +95,8 @@ class Incident:
 
     Attributes:
         end_row: the last disturbed row; None while the incident lasts.
-        severity: `weak` if chance could have given it; else `minor` or `major`, by its size.
+        severity: `weak` if chance could have given it; else `minor` or `major`, by its size and
+            by whether it has made values out of specification.
         confidence: the probability that this is a real fault with this pattern.
         variables: most responsible first.
         group: the group that it is in, if the model has groups.

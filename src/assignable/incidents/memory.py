@@ -57,6 +57,11 @@ class Memory:
         """Those at which a fault that is not yet known may turn out to have begun."""
         return np.concatenate([self.kept, self.state["watch"]["gauges"][:, 2].astype(np.int64)])
 
+    @property
+    def rows_needed(self) -> Array:
+        """Those, and the rows that the open incidents may yet speak of."""
+        return np.concatenate([self.rows_in_mind, *(each.rows for each in self.episodes)])
+
     def copy(self) -> Memory:
         """One that can be advanced without changing this."""
         return replace(

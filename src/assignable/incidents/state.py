@@ -87,6 +87,11 @@ def checked_rows(state: Any) -> int:
         return int(state["rows"])
 
 
+def rising_rows(saved: Any, most: int) -> Array:
+    _require(_rising(rows := np.array(saved, dtype=np.int64), most))
+    return rows
+
+
 @contextmanager
 def checking() -> Iterator[None]:
     try:

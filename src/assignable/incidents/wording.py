@@ -11,6 +11,7 @@ from assignable.incidents.incident import (
     SURPRISE,
     WEAK,
     Finding,
+    Forecast,
     Incident,
     gravest_first,
 )
@@ -105,6 +106,28 @@ def describe_incident(incident: Incident, name: Namer = by_number) -> str:
         f"{'Unknown pattern' if pattern == 'Unknown' else pattern}{where} from {onset}, "
         f"alarm at {name(incident.alarm_row)}, {end} "
         f"({incident.severity}, confidence {incident.confidence:.0%}): {'; '.join(findings)}."
+    ) + "".join(f" {sentence}" for sentence in consequences(incident))
+
+
+def consequences(incident: Incident) -> list[str]:
+    """What it means for the specifications, in sentences."""
+    outside = [finding.name for finding in incident.variables if finding.out_of_spec]
+    said = [f"Values of {listed(outside, _MOST_NAMED)} were out of specification during it."] * bool(outside)
+    ahead = [(finding, finding.reaches_limit) for finding in incident.variables if finding.reaches_limit]
+    nearest = sorted(ahead, key=lambda pair: pair[1].rows)[:_MOST_NAMED]
+    return said + [_describe_forecast(*pair, grouped=incident.group is not None) for pair in nearest]
+
+
+def _describe_forecast(finding: Finding, ahead: Forecast, grouped: bool) -> str:
+    limit = f"its {'upper' if finding.direction == 'up' else 'lower'} limit of {ahead.limit:.12g}"
+    if not ahead.rows:
+        return f"The trend line of {finding.name} has reached {limit}."
+    span = f"{ahead.soonest:,} or more" if ahead.latest is None else f"{ahead.soonest:,} to {ahead.latest:,}"
+    until = f"to {ahead.latest_time}" if ahead.latest_time else "or later"
+    dated = f", around {ahead.time} ({ahead.soonest_time} {until})" if ahead.time else ""
+    return (
+        f"At this rate the mean of {finding.name} reaches {limit} in about {counted(ahead.rows, 'more row')}"
+        f"{' of its group' * grouped} (95% range: {span}){dated}; single values cross it sooner."
     )
 
 

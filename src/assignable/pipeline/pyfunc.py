@@ -18,6 +18,7 @@ from assignable.diagnoser.groups.result import GroupedResult
 from assignable.incidents.incident import gravest_first
 from assignable.pipeline.datasets import load_split
 from assignable.process.model import Process
+from assignable.specifications.conformance import rows_outside
 from assignable.tables.table import ONE_TO_A_ROW
 from assignable.workspace.folder import Workspace
 
@@ -42,7 +43,10 @@ class DiagnoserModel:
             rows = members[incident.group]
             start, stop = rows.searchsorted([incident.onset_row - 1, incident.end_row or len(words)])
             words[rows[start:stop]] = incident.pattern, names, incident.severity
-        return result.scores.assign(pattern=words[:, 0], variables=words[:, 1], severity=words[:, 2])
+        answer = result.scores.assign(pattern=words[:, 0], variables=words[:, 1], severity=words[:, 2])
+        if self.diagnoser.specs:
+            answer["out_of_spec"] = rows_outside(result.table, result.specs).astype(int)
+        return answer
 
 
 @dataclass(frozen=True)
@@ -86,5 +90,6 @@ def packed_diagnoser(path: Path) -> tuple[Path, pd.DataFrame, pd.DataFrame]:
         "pattern": "",
         "variables": "",
         "severity": "",
+        **({"out_of_spec": 0} if diagnoser.specs else {}),
     }
     return path, rows, pd.DataFrame(answer)

@@ -19,20 +19,19 @@ if TYPE_CHECKING:
     from assignable.incidents.incident import Finding, Incident
     from assignable.report.figures import Figures
     from assignable.report.group_figures import GroupFigures
+    from assignable.tables.table import Table
 
 
-def headline(result: Result) -> tuple[str, str]:
-    """The verdict, as its first words and the rest."""
-    first, _, rest = result.verdict.partition(": ")
+def headline(verdict: str) -> tuple[str, str]:
+    """A verdict, as its first words and the rest."""
+    first, _, rest = verdict.partition(": ")
     return first, rest[:1].upper() + rest[1:]
 
 
-def extent(result: Result) -> str:
-    _, subgroup, _ = result.table.values.shape
-    rows = counted(len(result.table), "row" if subgroup == 1 else "subgroup")
-    groups = f", {counted(len(result.groups), 'group')}" if isinstance(result, GroupedResult) else ""
-    variables = len(result.table.names) - isinstance(result.table.layout.size, str)
-    return f"{rows}, {counted(variables, 'variable')}{groups}"
+def extent(table: Table, groups: int | None) -> str:
+    rows = counted(len(table), "row" if table.values.shape[1] == 1 else "subgroup")
+    variables = counted(len(table.names) - isinstance(table.layout.size, str), "variable")
+    return f"{rows}, {variables}" + ("" if groups is None else f", {counted(groups, 'group')}")
 
 
 def about(group: Group) -> str:

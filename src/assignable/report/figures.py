@@ -16,7 +16,7 @@ from assignable.constants import ROWS_AFTER
 from assignable.faults.patterns import UNKNOWN, WANDER
 from assignable.incidents.incident import RELATION, SURPRISE, WEAK, gravest_first
 from assignable.process import subgroups
-from assignable.report.panel import Line, Panel, marked, thin
+from assignable.report.panel import Line, Panel, marked, thin, with_limits
 from assignable.report.rates import Rates, rates_in
 
 if TYPE_CHECKING:
@@ -96,18 +96,21 @@ class Figures:
         return first, min(self.last, max(end + CONTEXT // 2, first + CONTEXT))
 
     def overview(self, most: int) -> list[Panel]:
-        """Over all rows: the variables that lead the gravest incidents, then those that strayed most."""
+        """Over all rows: the variables that lead the gravest incidents, those out of specification, and then
+        those that strayed most."""
         incidents, process = self.result.incidents, self.process
         reach = np.nan_to_num(
             np.abs(process.standardise(self._extremes(self.table.values)[:, self._columns])).max(axis=0)
         )
         leading = [finding.name for index in self.gravest(most) for finding in incidents[index].variables[:1]]
         furthest = [process.names[j] for j in np.argsort(-reach, kind="stable")[:most]]
-        chosen = list(dict.fromkeys(leading + furthest))[:most]
+        outside = [each["variable"] for each in self.result.out_of_spec]
+        chosen = list(dict.fromkeys(leading + outside + furthest))[:most]
         return [
-            self._variable(name, self.first, self.last, incidents)
+            panel
             for name in self.table.names
             if name in chosen
+            for panel in (self._variable(name, self.first, self.last, incidents), *self._as_measured(name))
         ]
 
     @cached_property
@@ -280,9 +283,28 @@ class Figures:
             if name in self.process.expectation.explaining
             else self.process.expectation.taken_out(self.process.columns.index(name))
         )
-        return replace(
+        panel = replace(
             panel, band=self._band(name, parts), caption=", ".join(filter(None, (caption, adjusted)))
         )
+        # Limits hold for values as they were measured.
+        return panel if adjusted else self._with_limits(panel, name, stretch)
+
+    def _with_limits(self, panel: Panel, name: str, stretch: slice) -> Panel:
+        table = self.result.table
+        spec = self.result.specs.in_force().get(name)
+        return with_limits(panel, spec, table.values[stretch, :, table.names.index(name)]) if spec else panel
+
+    def _as_measured(self, name: str) -> list[Panel]:
+        """A second plot of a variable that has limits, if its first shows it less what was foreseen."""
+        j, expectation = self.process.columns.index(name), self.process.expectation
+        if name not in self.result.specs.in_force() or name in expectation.explaining:
+            return []
+        if not (name in self.rates or expectation.taken_out(j)):
+            return []
+        table, rows = self.result.table, np.arange(self.first, self.last + 1)
+        means = subgroups.means(table.values[..., [table.names.index(name)]])[:, 0]
+        panel = self._panel(name, self.first, self.last, rows, means, np.zeros(len(rows), dtype=bool))
+        return [self._with_limits(replace(panel, caption="as measured"), name, slice(None))]
 
 
 def _fits(finding: Finding, rows: Array, panel: Panel) -> tuple[Line, ...]:

@@ -10,6 +10,7 @@ from assignable.errors import InputError
 from assignable.incidents.incident import Finding, Incident
 from assignable.report.figures import Figures, Window
 from assignable.report.panel import Panel
+from assignable.tables.table import group_key
 
 
 def figures_of(result: Result) -> Figures | GroupFigures:
@@ -27,16 +28,21 @@ class GroupFigures:
 
     @cached_property
     def ranked(self) -> list[Group]:
-        """Those that need attention, gravest first; those not checked; the rest by their highest score."""
+        """Those that need attention, gravest first; those not checked; those with values out of
+        specification; the rest by their highest score."""
         needy = {
             name: rank for rank, name in enumerate(dict.fromkeys(each.group for each in self.result.leading))
         }
+
+        outside = {group_key(each["group"]) for each in self.result.out_of_spec}
 
         def place(group: Group) -> tuple[int, float]:
             if group.name in needy or group.own is None or group.not_checked:
                 return (0, needy[group.name]) if group.name in needy else (1, 0)
             own = group.own
-            return 2, -float(np.fmax.reduce(own.score[own.baseline_rows :] - own.limit, initial=-np.inf))
+            return 2 + (group_key(group.name) not in outside), -float(
+                np.fmax.reduce(own.score[own.baseline_rows :] - own.limit, initial=-np.inf)
+            )
 
         return sorted(self.result.groups, key=place)
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -27,26 +28,31 @@ MOST = {
     "plots": 4,
     "windows": 4,
     "group_variables": 600,
+    "out_of_spec": 200,
 }
 
 
-def render_report(result: Result) -> str:
-    return _render("page.html", result)
+def render_report(result: Result, **heading: str | None) -> str:
+    """`heading` may hold a title, a part and a period."""
+    name = f"{facts.headline(result.control_in())[0]}: {result.table.source}"
+    return render("report.html", name, heading, result=result, figures=figures_of(result))
 
 
 def render_fragment(result: Result) -> str:
     """The report without a page around it, for a notebook. Its styles apply to it alone."""
-    return _render("report.html", result)
+    return render("report.html", None, {}, result=result, figures=figures_of(result))
 
 
-def write_report(result: Result, path: str | Path) -> None:
-    text = render_report(result)
+def write_page(text: str, path: str | Path) -> None:
     with atomic_write(path) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="replace")
 
 
-def _render(template: str, result: Result) -> str:
-    return _templates().get_template(template).render(result=result, figures=figures_of(result))
+def render(body: str, name: str | None, heading: Mapping[str, str | None], **content: Any) -> str:
+    """The template `body`, in a page of that name if there is one."""
+    said = {key: str(text).strip() for key, text in heading.items() if text is not None}
+    template = _templates().get_template(body if name is None else "page.html")
+    return template.render(body=body, name=name, heading=said, **content)
 
 
 @cache
@@ -58,7 +64,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(count="{:,}".format, figure=wording.figure)
+    environment.filters.update(count="{:,}".format, figure=wording.figure, exact="{:.12g}".format)
     environment.globals.update(
         COLOURS=COLOURS, MOST=MOST, Frame=Frame, shades=shades, facts=facts, wording=wording
     )

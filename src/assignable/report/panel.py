@@ -1,16 +1,19 @@
 """One plot over rows, described without a medium: the report draws it as SVG and `plot()` with Matplotlib."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assignable.arrays import Array
+from assignable.specifications.specs import Spec
 
 # About one bucket to a pixel at the report's full width.
 BUCKETS = 700
 # With more points than this, a dot on each is a smear.
 MOST_DOTS = 160
+# In spans of the data. With a limit this far out on each side, the data still has a fifth of the height.
+_FURTHEST_LIMIT = 2
 
 COLOURS = {
     "data": "#24445f",
@@ -19,6 +22,7 @@ COLOURS = {
     "guide": "#7c8894",
     "band": "#e9f2ec",
     "baseline": "#5b7fa6",
+    "spec": "#7b2d9b",
 }
 
 
@@ -39,6 +43,8 @@ class Panel:
     baseline: the last row of the baseline, or 0.
     onset: the row at which the fault began.
     knee: where the vertical scale turns from linear to logarithmic; None keeps it linear.
+    spec: the specification limits, each with its label.
+    outside: the single measurements that are beyond them.
     number: what a row is called. A group's rows lie side by side, and keep their numbers in the table.
     """
 
@@ -56,6 +62,17 @@ class Panel:
     onset: int | None = None
     knee: float | None = None
     number: Callable[[float], int] = round
+    spec: tuple[tuple[str, float], ...] = ()
+    outside: Line | None = None
+
+    @property
+    def near_limits(self) -> list[float]:
+        """The specification limits that can be drawn without flattening the data."""
+        lines = (self.data, self.outside) if self.outside else (self.data,)
+        values = np.concatenate([*(line.values for line in lines), self.band or ()])
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        reach = _FURTHEST_LIMIT * (high - low) or np.inf
+        return [value for _, value in self.spec if low - reach <= value <= high + reach]
 
     @property
     def dotted(self) -> bool:
@@ -87,6 +104,19 @@ def marked(rows: Array, values: Array, chosen: Array) -> Line:
     line = thin(rows, np.where(chosen, values, np.nan))
     present = ~np.isnan(line.values)
     return Line(line.rows[present], line.values[present])
+
+
+def labelled_limits(spec: Spec) -> tuple[tuple[str, float], ...]:
+    return tuple(
+        (label, value) for label, value in (("LSL", spec.lower), ("USL", spec.upper)) if value is not None
+    )
+
+
+def with_limits(panel: Panel, spec: Spec, values: Array) -> Panel:
+    """`values` (rows, subgroup) are the single measurements of the panel's rows."""
+    rows = np.arange(panel.extent[0], panel.extent[1] + 1).repeat(values.shape[1])
+    outside = marked(rows, values.ravel(), np.logical_or(*spec.beyond(values)).ravel())
+    return replace(panel, spec=labelled_limits(spec), outside=outside if len(outside.rows) else None)
 
 
 def squeeze(values: Array, knee: float | None) -> Array:

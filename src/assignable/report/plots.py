@@ -47,6 +47,12 @@ def _draw(axes: Axes, panel: Panel) -> None:
         axes.axvspan(first - 0.5, panel.baseline + 0.5, color=COLOURS["baseline"], alpha=0.1, linewidth=0)
     if panel.limit is not None:
         axes.axhline(panel.limit, color=COLOURS["alarm"], linestyle="--", linewidth=1)
+    for value in panel.near_limits if panel.spec else ():
+        axes.axhline(value, color=COLOURS["spec"], linewidth=1.2)
+    if panel.outside:
+        axes.plot(
+            panel.outside.rows, panel.outside.values, "o", color=COLOURS["spec"], markersize=4, zorder=3
+        )
     if panel.onset:
         axes.axvline(panel.onset - 0.5, color="black", linestyle=":", linewidth=1)
     dots = "." if panel.dotted else ""

@@ -29,8 +29,9 @@ class Frame:
     @classmethod
     def around(cls, panel: Panel) -> Frame:
         guides = [*(panel.band or ()), *([] if panel.limit is None else [panel.limit])]
+        lines = filter(None, (panel.data, panel.outside, *panel.fits, *panel.edges))
         values = np.concatenate(
-            [panel.data.values, *(line.values for line in (*panel.fits, *panel.edges)), guides]
+            [*(line.values for line in lines), guides, panel.near_limits if panel.spec else []]
         )
         heights = squeeze(np.clip(values[np.isfinite(values)], -_LARGEST, _LARGEST), panel.knee)
         low, high = (float(heights.min()), float(heights.max())) if len(heights) else (0.0, 0.0)
@@ -44,6 +45,9 @@ class Frame:
     def y(self, values: Array | float) -> Array:
         heights = squeeze(np.clip(values, -_LARGEST, _LARGEST), self.panel.knee)
         return np.round(100 * np.clip((self.high - heights) / (self.high - self.low), 0, 1), 2)
+
+    def shows(self, value: float) -> bool:
+        return self.low <= value <= self.high
 
     def path(self, line: Line) -> str:
         """Joined points; a missing value lifts the pen, and a point between two gaps still shows."""

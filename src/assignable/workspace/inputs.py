@@ -7,6 +7,8 @@ import numpy as np
 from assignable.errors import InputError
 from assignable.process.model import Process
 from assignable.simulation.dataset import Dataset
+from assignable.specifications.sources import given_specs, with_stated
+from assignable.specifications.specs import Specs
 from assignable.tables.labelled import read_windows
 from assignable.tables.read import read_like, read_table
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table, baseline_steps, only_baseline
@@ -95,11 +97,19 @@ def read_labelled(workspace: Workspace, baseline: Table | None) -> tuple[dict[st
     return found, names
 
 
+def read_specs(workspace: Workspace, baseline: Table) -> Specs:
+    data = workspace.params.data
+    table = named_file(workspace, "data.specs", data.specs)
+    return with_stated(given_specs(data.spec, table, baseline.names, baseline.layout.by), baseline)
+
+
 def check_inputs(workspace: Workspace) -> None:
     baseline = read_baseline(workspace)
     names = read_labelled(workspace, baseline)[1]
     check_measurements(workspace, Layout(names) if baseline is None else baseline.layout)
     named_file(workspace, "monitor.causes", workspace.params.monitor.causes)
+    if baseline is not None:
+        read_specs(workspace, baseline)
 
 
 def check_measurements(workspace: Workspace, layout: Layout) -> None:

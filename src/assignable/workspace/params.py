@@ -1,5 +1,6 @@
 """params.yaml: its schema, and one message for the first mistake in it."""
 
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Self
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -35,6 +37,8 @@ def _not_ours(name: str) -> str:
 
 
 Inside = Annotated[str, AfterValidator(_inside)]
+# YAML takes a part's number for a number, and a period for a date.
+Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | date) else value)]
 Count = Annotated[int, Field(ge=1)]
 Windows = Annotated[int, Field(ge=50, le=10_000_000)]
 
@@ -45,6 +49,8 @@ class Section(BaseModel):
 
 _TYPES: dict[options.Kind, Any] = {
     options.NAME: str,
+    options.TEXT: Text,
+    options.LIMITS: dict[str, Annotated[list[float | None], Field(min_length=2, max_length=3)]],
     options.FILE: Inside,
     options.NAMES: list[str],
     options.ROWS: list[Count],
@@ -57,7 +63,7 @@ _TYPES: dict[options.Kind, Any] = {
 def _declared(section: str) -> Any:
     """A model of the declared options whose settings lie in this section. DVC needs those at the top."""
     fields: dict[str, Any] = {}
-    for option in (*options.BASELINE, *options.FITTING):
+    for option in (*options.BASELINE, *options.FITTING, *options.SPECIFYING, *options.HEADING):
         parent, _, key = option.setting.rpartition(".")
         if parent == section:
             kind = _TYPES[option.kind] | None if option.default is None else _TYPES[option.kind]
@@ -68,6 +74,7 @@ def _declared(section: str) -> Any:
 _TopOptions: Any = _declared("")
 _DataOptions: Any = _declared("data")
 _MonitorOptions: Any = _declared("monitor")
+_Report: Any = _declared("report")
 
 
 class Given(Section):
@@ -160,6 +167,7 @@ class Params(_TopOptions):
     encode: dict[str, Count]
     classifiers: Annotated[dict[str, dict[str, Any] | None], Field(min_length=1)]
     monitor: Monitor
+    report: _Report = _Report()
     retraining: Retraining = Retraining()
     retention: Retention = Retention()
     execution: Execution = Execution()

@@ -13,6 +13,7 @@ from assignable.diagnoser.model import Diagnoser
 from assignable.errors import InputError
 from assignable.process.groups import Processes
 from assignable.process.likeness import alike
+from assignable.specifications.specs import NO_SPECS, Specs
 from assignable.tables.names import by_note, listed, quoted
 from assignable.tables.table import Layout, baseline_steps, group_key
 
@@ -35,6 +36,7 @@ class GroupedDiagnoser(Diagnoser):
         left_out: Mapping[str, str],
         layout: Layout,
         trained: Classifier | None = None,
+        specs: Specs = NO_SPECS,
     ) -> GroupedDiagnoser:
         """`trained` knows the largest group, and also serves those whose variables move as its do."""
         largest, own = (
@@ -48,7 +50,10 @@ class GroupedDiagnoser(Diagnoser):
             fits = alike(largest.process, member.process)
             return cast(Classifier, Borrowed(trained, largest.process, member.process)) if fits else None
 
-        groups = {name: replace(each, layout=own, trained=classifier(each)) for name, each in members.items()}
+        groups = {
+            name: replace(each, layout=own, trained=classifier(each), specs=specs.of_group(name))
+            for name, each in members.items()
+        }
         return replace(
             cls(
                 largest.process,
@@ -62,6 +67,7 @@ class GroupedDiagnoser(Diagnoser):
             trained=trained,
             groups=groups,
             left_out=left_out,
+            specs=specs,
         )
 
     @property
@@ -69,7 +75,10 @@ class GroupedDiagnoser(Diagnoser):
         return next(name for name, each in self.groups.items() if each.process is self.process)
 
     def with_classifier(self, classifier: Classifier) -> GroupedDiagnoser:
-        return self.of(self.groups, self.left_out, self.layout, classifier)
+        return self.of(self.groups, self.left_out, self.layout, classifier, self.specs)
+
+    def specified(self, specs: Specs) -> GroupedDiagnoser:
+        return self.of(self.groups, self.left_out, self.layout, self.trained, specs)
 
     def diagnose(self, data: Any, baseline_rows: int = 0, baseline_each: int = 0) -> GroupedResult:
         table = self.columns.read(data)
@@ -135,4 +144,5 @@ class GroupedDiagnoser(Diagnoser):
             {group_key(name): (name, each) for name, each in self.groups.items()},
             {group_key(name): why for name, why in self._why_left_out.items()},
             (f"Each value of {by} has its own baseline and limit.", *notes),
+            self.specs,
         )

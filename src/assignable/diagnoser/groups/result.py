@@ -12,7 +12,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.diagnoser.result import Result
 from assignable.incidents.incident import WEAK, Incident
-from assignable.incidents.wording import Namer, verdict_on_groups
+from assignable.incidents.wording import Namer, by_number, verdict_on_groups
 from assignable.tables.names import by_note, listed
 from assignable.tables.table import Table, group_key
 
@@ -81,7 +81,7 @@ class GroupedResult(Result):
     def checked(self) -> list[tuple[Group, Result]]:
         return [(group, group.own) for group in self.groups if group.own and not group.not_checked]
 
-    def verdict_in(self, name: Namer) -> str:
+    def control_in(self, name: Namer = by_number) -> str:
         rows = sum(len(own.score) - own.baseline_rows for _, own in self.checked)
         unchecked = [group.name for group in self.groups if group.not_checked]
         return verdict_on_groups(self.incidents, rows, len(self.checked), unchecked, self.unwatched, name)
@@ -107,7 +107,9 @@ class GroupedResult(Result):
             {group.name: [group.not_checked] for group in self.groups if group.not_checked}, 0
         )
         blank = [f"No values in these rows, so not checked: {listed(self.unwatched)}."] * bool(self.unwatched)
-        return list(dict.fromkeys([*unchecked, *self.table.notes, *self.model_notes, *blank]))
+        return list(
+            dict.fromkeys([*unchecked, *self.table.notes, *self.specs.notes, *self.model_notes, *blank])
+        )
 
     @cached_property
     def unwatched(self) -> list[str]:

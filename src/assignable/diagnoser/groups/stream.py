@@ -16,6 +16,8 @@ from assignable.diagnoser.stream import MOST_REMEMBERED, Stream
 from assignable.incidents.incident import Incident
 from assignable.incidents.memory import Memory
 from assignable.incidents.state import FORMAT_VERSION, checked_rows, checking, is_current
+from assignable.specifications.sources import with_stated
+from assignable.specifications.specs import Specs
 from assignable.tables.table import Table, group_key
 
 NEW = "It was not in the baseline, so it was not checked."
@@ -30,6 +32,7 @@ class Roster:
     members: Mapping[str, tuple[str, Diagnoser]]
     left_out: Mapping[str, str]
     notes: tuple[str, ...]
+    specs: Specs
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,10 +126,7 @@ class GroupedStream:
             )
             scores[rows] = own.score
             groups.append(self._group(key, rows, own, numbers))
-            needed = np.concatenate(
-                [stream.memory.rows_in_mind, *(each.rows for each in stream.memory.episodes)]
-            )
-            self._members[key] = _Member(stream, numbers[:, np.isin(numbers[0], needed)])
+            self._members[key] = _Member(stream, numbers[:, np.isin(numbers[0], stream.memory.rows_needed)])
         found = sorted(
             (each for group in groups for each in group.incidents), key=lambda each: each.alarm_row
         )
@@ -138,6 +138,7 @@ class GroupedStream:
             scores,
             lambda: found,
             first_row,
+            specs=with_stated(self.roster.specs, table),
             groups=shown,
             group_notes=self.roster.notes,
         )

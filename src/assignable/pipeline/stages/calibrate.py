@@ -7,6 +7,7 @@ from assignable.faults.scenario import Disturbance
 from assignable.incidents.causes import Cause
 from assignable.monitors.run_length import first_alarms
 from assignable.process.groups import Processes
+from assignable.specifications.specs import Specs
 from assignable.workspace.folder import Workspace, read_json, write_json
 from assignable.workspace.stored_tables import load_table
 from assignable.workspace.trial import Background
@@ -18,16 +19,16 @@ _RUNS, _HORIZON, _MOST_VALUES = 200, 400, 2_000_000
 def run(workspace: Workspace) -> None:
     params, folder = workspace.params, workspace.build / "detector"
     processes, inputs = Processes.load(workspace.build / "process.npz"), workspace.build / "inputs"
-    baseline = load_table(inputs / "baseline.npz")
+    baseline, facts = load_table(inputs / "baseline.npz"), read_json(inputs / "facts.json")
     detector = calibrated(
         processes,
         baseline.layout,
         params.monitor.arl0,
         params.patterns,
-        causes=tuple(Cause(**line) for line in read_json(inputs / "facts.json")["causes"]),
+        causes=tuple(Cause(**line) for line in facts["causes"]),
         monitor=params.monitor.name,
         seed=params.seed,
-    )
+    ).specified(Specs.from_list(facts["specs"]))
     detector.save(folder / "detector.assignable")
     background, rng = Background.of(detector, baseline, params.seed), np.random.default_rng(params.seed)
     p = len((process := detector.process).names)

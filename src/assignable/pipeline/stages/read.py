@@ -1,4 +1,4 @@
-"""The user's files as arrays: the baseline's rows, the labelled windows and the table of causes.
+"""The user's files as arrays: the baseline's rows, the labelled windows, the causes and the specifications.
 
 Later stages depend on these and not on the data folder, so a delivery that changes none of them starts none.
 """
@@ -16,7 +16,7 @@ from assignable.simulation.dataset import Dataset
 from assignable.tables.table import Layout, Table, group_key
 from assignable.workspace.deliveries.journal import Journal
 from assignable.workspace.folder import Workspace, named_file, write_json
-from assignable.workspace.inputs import check_measurements, read_baseline, read_labelled
+from assignable.workspace.inputs import check_measurements, read_baseline, read_labelled, read_specs
 from assignable.workspace.intake import Intake
 from assignable.workspace.stored_tables import joined, load_table, save_table, with_names
 
@@ -34,6 +34,7 @@ def run(workspace: Workspace) -> None:
         "original": intake.original,
         "first_baseline": hashlib.sha256(baseline.values.tobytes()).hexdigest(),
         "causes": [*map(asdict, causes)],
+        "specs": read_specs(workspace, baseline).to_list(),
     }
     write_json(folder / "facts.json", facts)
     for name, data in labelled.items():

@@ -138,13 +138,14 @@ class Diagnosis:
         report = f"{number:04}-{re.sub(r'[^A-Za-z0-9._-]+', '-', source)[:60]}.html"
         self._note(result, among, name, report, current)
         latest, kept = self.workspace.reports / "diagnosis", folder(self.workspace) / report
+        heading = self.workspace.params.report.model_dump()
         # The file that data.measurements names keeps its place there.
         if current and (among != STREAM or not self.workspace.params.data.measurements):
-            self._from_the_onset(present).to_html(latest / "report.html")
+            self._from_the_onset(present).to_html(latest / "report.html", **heading)
             write_json(latest / "incidents.json", present.to_dict())
             findings.verdict, findings.notes = said, result.notes
         if any(found.report == report for found in findings.incidents):
-            self._from_the_onset(result).to_html(kept)
+            self._from_the_onset(result).to_html(kept, **heading)
 
     def _note(self, result: Result, among: str, name: Namer, report: str, current: bool) -> None:
         """An incident keeps its entry as it goes on. It gets a new report only when it changes in kind."""
