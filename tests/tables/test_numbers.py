@@ -93,3 +93,7 @@ def test_infinity_is_refused(read, cell):
 @given(st.floats(-1e12, 1e12), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_grouped_numbers_come_back(value, marks):
     assert numbers([f"{value:,.2f}".translate(str.maketrans(",.", marks))]) == [float(f"{value:.2f}")]
+
+
+def test_a_minus_may_follow_the_unit_of_a_whole_number():
+    assert numbers(["7 mm-", "7.5 mm-"]) == [-7, -7.5]

@@ -95,3 +95,9 @@ def test_limits_stay_with_their_variables(read):
         table.head(2).stated == read_like(Upload("g.csv", text.encode()), table.layout).stated == table.stated
     )
     assert read_table(table, columns="Depth").stated == {"Depth": (None, 3.5, None)}
+
+
+def test_the_labels_may_stand_right_of_the_values(read):
+    table = read("bore,part\n8,USL\n7.9,LSL\n7.94,1\n7.95,2\n7.93,3\n")
+    assert (len(table), table.stated) == (3, {"bore": (7.9, 8, None)})
+    assert len(read("bore,remark\n7.94,target\n7.95,fine\n7.93,fine\n")) == 3

@@ -8,7 +8,7 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.cells import distinct, first_places, from_numpy, occurrences, paired
+from assignable.tables.cells import codes_of, first_places, occurrences, paired
 from assignable.tables.dates import DAY
 from assignable.tables.names import listed, quoted
 from assignable.tables.table import rows_by_code
@@ -26,7 +26,7 @@ def rows_by_time(timeline: Timeline, tags: Array, groups: Array, names: list[str
     moved = times.copy()
     for lines in rows_by_code(groups):
         moved[lines] = _aligned(times[lines], tags[lines])
-    keys = paired(groups, distinct(from_numpy(moved))[1])
+    keys = paired(groups, codes_of(moved))
     # Readings of one tag that share a time are rows of their own, in their order.
     cells = paired(keys, tags)
     rows = keys if cells[-1] == len(cells) - 1 else paired(keys, occurrences(cells))

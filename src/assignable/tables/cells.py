@@ -1,7 +1,7 @@
-"""Every format becomes an Arrow table of numbers, times and text. These are the ways in and out of it.
+"""Every format becomes a Sheet: named Arrow columns of numbers, times or text.
 
-They go through Arrow's buffers, since `pa.array` and `to_numpy` import pandas, which takes as long as all the
-rest of a small diagnosis.
+The ways in and out of Arrow go through its buffers, since `pa.array` and `to_numpy` import pandas, which
+takes as long as all the rest of a small diagnosis.
 """
 
 from collections.abc import Collection, Sequence
@@ -17,7 +17,7 @@ from assignable.arrays import Array
 from assignable.tables.limits import check_shape
 from assignable.tables.names import NameIndex, column_name
 
-type Column = pa.Array | pa.ChunkedArray
+type Cells = pa.Array | pa.ChunkedArray
 
 _NO_VALUE = (
     "|-|--|---|–|—|?|.|*|\\n|na|n/a|n.a.|n.a|k.a.|nan|-nan|nat|null|(null)|none|nil|missing|no data"
@@ -25,6 +25,63 @@ _NO_VALUE = (
 )
 MISSING = frozenset(_NO_VALUE.split("|"))
 NUMBER_TYPES = frozenset({float, int, np.float64, type(None)})
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    cells: Cells
+    name: str = ""
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, rows: slice | Array) -> Column:
+        """Row -1 is a blank."""
+        cells = self.cells[rows] if isinstance(rows, slice) else self.cells.take(from_numpy(rows, rows < 0))
+        return Column(cells, self.name)
+
+    @property
+    def is_text(self) -> bool:
+        return is_text(self.cells)
+
+    def text(self, row: int) -> str:
+        return as_list(self[row : row + 1])[0]
+
+    def values(self) -> Array:
+        """Floats with NaN, or times with NaT."""
+        return _to_numpy(self.cells)
+
+    def in_one_piece(self) -> Column:
+        """Arrow would join a column's chunks anew for each choice of rows."""
+        return self if isinstance(self.cells, pa.Array) else replace(self, cells=self.cells.combine_chunks())
+
+    def distinct(self) -> tuple[Column, Array]:
+        """Its values in the order in which they first stand, and the place of each cell among them."""
+        encoded = Column(self.cells.dictionary_encode(null_encoding="encode")).in_one_piece().cells
+        return Column(encoded.dictionary), np.from_dlpack(encoded.indices).astype(np.intp)
+
+    def matching(self, pattern: str) -> Array:
+        """The cells of text that hold the pattern, in any letter case."""
+        if not self.is_text:
+            return np.zeros(len(self), dtype=bool)
+        return _to_numpy(pc.match_substring_regex(self.cells, pattern, ignore_case=True)) == 1
+
+    def blanks(self, extra: Collection[str] = ()) -> Array:
+        if not self.is_text:
+            return np.isnan(self.values())
+        words = column_of(list(_missing_words(tuple(extra)))).cells
+        return _to_numpy(pc.or_(pc.is_in(_folded(self.cells), words), self.cells.is_null())) == 1
+
+    @cached_property
+    def codes(self) -> Array:
+        """A number for each label, in any letter case, in the order of their first rows; -1 for none."""
+        labels, codes = self.distinct()
+        if self.is_text:
+            labels, same = Column(
+                _folded(pc.utf8_normalize(pc.utf8_trim(labels.cells, "\0"), "NFKC"))
+            ).distinct()
+            return np.where(labels.matching(".")[same], same, -1)[codes]
+        return np.where(labels.blanks()[codes], -1, codes)
 
 
 class Aside(NamedTuple):
@@ -39,7 +96,7 @@ class Aside(NamedTuple):
 class Sheet:
     """A table before anything in it has a meaning, and what was noticed on the way."""
 
-    cells: pa.Table
+    columns: Sequence[Column]
     notes: tuple[str, ...] = ()
     decimal: str | None = None  # the mark that the file shows itself to use
     from_file: bool = False  # Only files are laid out for the eye, with totals and empty rows.
@@ -47,29 +104,44 @@ class Sheet:
     stage: str | None = None  # the column of the user's own stages, which has no other role
 
     @classmethod
-    def of(cls, names: Sequence[Any], columns: Sequence[Column], **facts: Any) -> Sheet:
+    def of(cls, names: Sequence[Any], columns: Sequence[Column | Cells], **facts: Any) -> Sheet:
         check_shape(max(map(len, columns), default=0), len(columns))
-        headings = [column_name(name, position) for position, name in enumerate(names)]
-        return cls(pa.Table.from_arrays(list(map(_simple, columns)), headings), **facts)
+        named = enumerate(zip(names, map(_bare, columns), strict=True))
+        return cls([Column(_simple(cells), column_name(name, at)) for at, (name, cells) in named], **facts)
 
     def __len__(self) -> int:
-        return self.cells.num_rows
+        return len(self.columns[0]) if self.columns else 0
+
+    def __contains__(self, name: str | None) -> bool:
+        return name is not None and self.index.find(name) is not None
 
     def __getitem__(self, name: str) -> Column:
-        return self.cells.column(self.index.require([name])[0])
+        return self.columns[self.index.require([name])[0]]
+
+    @property
+    def cells(self) -> pa.Table:
+        return pa.Table.from_arrays([column.cells for column in self.columns], self.index.names)
 
     @cached_property
     def index(self) -> NameIndex:
-        return NameIndex(self.cells.column_names)
+        return NameIndex([column.name for column in self.columns])
 
     def noting(self, *notes: str) -> Sheet:
-        return replace(self, notes=self.notes + notes)
+        return replace(self, notes=self.notes + notes) if notes else self
 
-    def take(self, rows: Array) -> Sheet:
-        return replace(self, cells=self.cells.take(from_numpy(rows)))
+    def take(self, rows: slice | Array) -> Sheet:
+        return replace(self, columns=[column[rows] for column in self.columns])
 
 
-def _simple(column: Column) -> Column:
+def _bare(column: Column | Cells) -> Cells:
+    return column.cells if isinstance(column, Column) else column
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(cells.type == pa.string())
+
+
+def _simple(column: Cells) -> Cells:
     kind = column.type
     if pa.types.is_dictionary(kind):
         return _simple(column.cast(kind.value_type))
@@ -81,17 +153,10 @@ def _simple(column: Column) -> Column:
         return column
     if pa.types.is_floating(kind) or pa.types.is_null(kind):
         return column.cast(pa.float64())
-    return column.cast(pa.string()) if pa.types.is_large_string(kind) else column_of(column.to_pylist())
+    return column.cast(pa.string()) if pa.types.is_large_string(kind) else column_of(column.to_pylist()).cells
 
 
-def is_text(column: Column) -> bool:
-    return bool(column.type == pa.string())
-
-
-def to_numpy(column: Column) -> Array:
-    """Floats with NaN, times with NaT, or the text itself with None."""
-    if is_text(column):
-        return np.array(column.to_pylist(), dtype=object)
+def _to_numpy(column: Cells) -> Array:
     timed = pa.types.is_timestamp(column.type)
     cells = np.empty(len(column), dtype=f"M8[{column.type.unit}]" if timed else float)
     column, start = column if timed or column.type == pa.float64() else column.cast(pa.float64(), False), 0
@@ -114,18 +179,18 @@ def from_numpy(values: Array, blank: Array | None = None) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [valid, data])
 
 
-def column_of(items: Sequence[Any] | Array) -> pa.Array:
+def column_of(items: Sequence[Any] | Array) -> Column:
     """Python's values as numbers if they all are, and else as the text that a file would hold."""
     types = set(map(type, items))
     try:
         if NUMBER_TYPES.issuperset(types):
-            return from_numpy(np.array(items, dtype=np.int64 if types == {int} else float))
+            return Column(from_numpy(np.array(items, dtype=np.int64 if types == {int} else float)))
     except OverflowError:
         pass  # As text, such a number is refused by its row.
     texts = [(item if type(item) is str else cell_text(item)).encode(errors="replace") for item in items]
     ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
     text = pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(ends), pa.py_buffer(b"".join(texts)))
-    return text.cast(pa.string())
+    return Column(text.cast(pa.string()))
 
 
 def cell_text(item: Any) -> str:
@@ -140,29 +205,13 @@ def cell_text(item: Any) -> str:
     return "inf" if type(item) is int and len(text) > 100 else text
 
 
-def as_list(column: Column) -> list[str]:
+def as_list(column: Column | Cells) -> list[str]:
     """As text, and empty where there is no value."""
-    return [cell or "" for cell in column.cast(pa.string()).to_pylist()]
+    return [cell or "" for cell in _bare(column).cast(pa.string()).to_pylist()]
 
 
-def distinct(column: Column) -> tuple[pa.Array, Array]:
-    """Its values in the order in which they first stand, and the place of each cell among them."""
-    encoded = column.dictionary_encode(null_encoding="encode")
-    encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
-    return encoded.dictionary, np.from_dlpack(encoded.indices).astype(np.intp)
-
-
-def matching(column: Column, pattern: str) -> Array:
-    """The cells that hold the pattern, in any letter case."""
-    return to_numpy(pc.match_substring_regex(column, pattern, ignore_case=True)) == 1
-
-
-def folded(column: Column) -> Column:
+def _folded(column: Cells) -> Cells:
     return pc.utf8_lower(pc.utf8_trim_whitespace(column))
-
-
-def joined(one: Column, other: Column, between: str = "") -> Column:
-    return pc.binary_join_element_wise(one, other, column_of([between])[0], null_handling="replace")
 
 
 def is_missing(cell: str, extra: Collection[str] = ()) -> bool:
@@ -174,20 +223,9 @@ def _missing_words(extra: tuple[str, ...]) -> frozenset[str]:
     return MISSING | {word.strip().lower() for word in extra}
 
 
-def blanks(column: Column, extra: Collection[str] = ()) -> Array:
-    if not is_text(column):
-        return np.isnan(to_numpy(column))
-    words = column_of(list(_missing_words(tuple(extra))))
-    return to_numpy(pc.or_(pc.is_in(folded(column), words), column.is_null())) == 1
-
-
-def label_codes(column: Column) -> Array:
-    """A number for each label, whatever its letter case, in the order of their first rows; -1 for none."""
-    labels, codes = distinct(column)
-    if is_text(labels):
-        labels, same = distinct(folded(pc.utf8_normalize(pc.utf8_trim(labels, "\0"), "NFKC")))
-        return np.where(matching(labels, ".")[same], same, -1)[codes]
-    return np.where(blanks(labels)[codes], -1, codes)
+def codes_of(numbers: Array) -> Array:
+    """A code for each number, in the order of their first rows."""
+    return Column(from_numpy(numbers)).distinct()[1]
 
 
 def filled_down(codes: Array) -> Array:
@@ -214,6 +252,6 @@ def paired(one: Array, other: Array) -> Array:
     """A code for each pair of codes, in the order of their first rows."""
     pairs = (one + 1) * (other.max(initial=0) + 2) + other + 1
     if pairs.max(initial=0) > 4 * len(pairs):
-        return distinct(from_numpy(pairs))[1]
+        return codes_of(pairs)
     first = first_places(pairs)[pairs]
     return (np.cumsum(first == np.arange(len(pairs))) - 1)[first]

@@ -48,8 +48,8 @@ def settle_counts(
             name for name in (*layout.columns, *flags) if name != size and counts_units(name) is not None
         )
         counts = tuple(name for name in named if _could_count(_head(sheet, name)))
-        if not counts and size not in (None, NONE):
-            counts = _only([name for name in layout.columns if name != size])
+        if not counts and size not in (None, NONE) and len(set(layout.columns) - {size}) == 1:
+            counts = tuple(name for name in layout.columns if name != size)
     if not counts:
         if size not in (None, NONE):
             raise InputError("--size says what counts are out of. Name those with --counts.")
@@ -65,10 +65,6 @@ def settle_counts(
     others = [each for each in others if each.name not in columns]
     others += [Role(name, "follows from the counts", sample_of(sheet[name]), sheet[name]) for name in derived]
     return replace(layout, columns=tuple(columns), counts=counts, size=size), others
-
-
-def _only(names: list[str]) -> tuple[str, ...]:
-    return tuple(names) if len(names) == 1 else ()
 
 
 def _head(sheet: Sheet, name: str) -> Array:
@@ -137,9 +133,5 @@ def check_counts(values: Array, layout: Layout) -> None:
 
 
 def counts_note(layout: Layout) -> str:
-    size = (
-        ""
-        if layout.size is None
-        else f", out of {layout.size if isinstance(layout.size, str) else f'{layout.size:g}'}"
-    )
-    return f"Counts: {listed(layout.counts or ())}{size}."
+    size = f"{layout.size:g}" if isinstance(layout.size, float) else layout.size
+    return f"Counts: {listed(layout.counts or ())}{f', out of {size}' if size else ''}."

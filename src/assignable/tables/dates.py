@@ -1,29 +1,28 @@
-"""Dates and times as people write them. Arrow reads ISO and cuts the rest apart; dateutil reads the days."""
+"""Dates and times as people write them. Arrow reads ISO; of the rest, dateutil reads the days."""
 
 import re
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from dateutil import parser
 
 from assignable.arrays import Array
-from assignable.tables.cells import Column, as_list, distinct, folded, joined, to_numpy
+from assignable.tables.cells import Column, as_list
 from assignable.tables.names import words
 
 DAY = 86_400_000_000  # microseconds
 ISO_WITHOUT_ZONE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?"
 
-_COMPACT = r"^(\d{8})t(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4"
+_COMPACT = re.compile(r"(\d{8})t(\d\d)(\d\d)(\d\d)")
 # The year may come last, as in C's "Tue Jan 2 08:00:00 2024".
-_STAMP = (
-    r"^(?P<day>.*?)(?:(?:t|[ ,_-]*)(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-6]\d)(?:[.,:](?P<fraction>\d{1,9}))?)?\s*(?:(?P<half>[ap])\.?m\.?)?"
-    r"\s*(?:z|(?:utc|gmt)?\s*(?P<zone>[-+][01]\d(?::?[0-5]\d)?)|[a-z]{1,3}t|utc)?(?P<year> \d{4})?)?$"
+_CLOCK = re.compile(
+    r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-6]\d)(?:[.,:](\d{1,9}))?)?\s*(?:([ap])\.?m\.?)?"
+    r"\s*(?:z|(?:utc|gmt)?\s*([-+][01]\d)(?::?([0-5]\d))?|[a-z]{1,3}t|utc)?( \d{4})?$"
 )
 _NO_PART = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|(?<=\d)(st|nd|rd|th)\b|日")
 _FIELDS = re.compile(r"\d{8}|\w+ \w+ \d\d?|\w+ \w+ \d{4}|\d{4} \w+|\w+ \d{4}|[a-z]+ \d\d")
@@ -58,43 +57,37 @@ class _Months(parser.parserinfo):
 _PARSER = parser.parser(_Months())
 
 
-class Parts(NamedTuple):
-    """Of each cell: its day as a place among `days`, and its time of day and UTC offset in microseconds."""
-
-    days: list[str]
-    day: Array
-    clock: Array  # NaN where there is none
-    offset: Array
-
-
-def split_stamp(text: str) -> tuple[str, bool]:
-    """The day in a cell, and whether a time of day follows."""
-    parts = re.match(_STAMP, re.sub(*_COMPACT, " ".join(text[:80].lower().split())))
-    assert parts
-    return parts["day"] + (parts["year"] or ""), bool(parts["hour"])
-
-
-def is_stamp(text: str) -> bool:
-    day, has_clock = split_stamp(text)
-    return bool(read_day(day)) if day else has_clock
-
-
-def split_stamps(column: Column) -> Parts:
-    texts, codes = distinct(column)
-    parts = pc.extract_regex(pc.replace_substring_regex(folded(texts), *_COMPACT), _STAMP)
-
-    def field(name: str, convert: Any = float, absent: float = 0.0) -> Array:
-        values, places = distinct(pc.struct_field(parts, name))
-        return np.array([convert(value) if value else absent for value in as_list(values)])[places]
-
-    hour, afternoon = field("hour", absent=np.nan), field("half", "ap".index, np.nan)
-    hour = np.where(np.isnan(afternoon), hour, hour % 12 + 12 * afternoon)
+def split_stamp(cell: str) -> tuple[str, float, float]:
+    """A cell's day as it is written; in seconds, its time of day (or NaN) and its offset from UTC."""
+    text = cell[:80].strip().lower()
+    text = _COMPACT.sub(r"\1 \2:\3:\4", text) if text[8:9] == "t" else text
+    if not (clock := _CLOCK.search(text, text.find(":") - 2)):
+        return text, np.nan, 0
+    hour, minute, second, fraction, half, zone, zone_minutes, year = clock.groups("")
+    hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
     seconds = (
-        (hour * 60 + field("minute")) * 60 + field("second") + field("fraction", lambda f: float(f".{f}"))
+        hours * 3600 + int(minute) * 60 + (float(f"{second}.{fraction}") if fraction else int(second or 0))
     )
-    offset = field("zone", lambda zone: parser.parse(f"0:00{zone}").utcoffset().total_seconds())  # type: ignore[union-attr]
-    days, day = distinct(joined(pc.struct_field(parts, "day"), pc.struct_field(parts, "year")))
-    return Parts(as_list(days), day[codes], np.round(seconds * 1e6)[codes], offset[codes] * 1e6)
+    offset = int(zone) * 3600 + int(f"{zone[0]}0{zone_minutes}") * 60 if zone else 0
+    day = text[: clock.start()]
+    return (day[:-1] if day.endswith("t") else day.rstrip(" ,_-")) + year, seconds, offset
+
+
+def is_stamp(cell: str) -> bool:
+    day, clock, _ = split_stamp(cell)
+    return bool(read_day(day)) if day else not np.isnan(clock)
+
+
+def split_stamps(column: Column) -> tuple[list[str], Array, Array, Array]:
+    """The days as written; of each cell, its place among them, and its clock and offset in microseconds."""
+    (texts, places), days = column.distinct(), dict[str, int]()
+    cut = map(split_stamp, as_list(texts))
+    parts = np.fromiter(
+        chain.from_iterable((days.setdefault(day, len(days)), clock, offset) for day, clock, offset in cut),
+        float,
+    )
+    day, clock, offset = parts.reshape(-1, 3)[places].T
+    return list(days), day.astype(int), np.round(clock * 1e6), offset * 1e6
 
 
 @lru_cache(maxsize=4096)
@@ -120,7 +113,7 @@ def read_day(text: str) -> dict[str, int]:
 
 def dates_from_iso(column: Column) -> Array | None:
     with suppress(pa.ArrowInvalid):
-        return to_numpy(column.cast(pa.timestamp("us")))
+        return Column(column.cells.cast(pa.timestamp("us"))).values()
     return None
 
 

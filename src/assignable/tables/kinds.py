@@ -4,10 +4,9 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from assignable.arrays import Array
-from assignable.tables.cells import Column, as_list, blanks, from_numpy, is_missing, is_text, to_numpy
+from assignable.tables.cells import Column, as_list, is_missing
 from assignable.tables.dates import is_stamp
 from assignable.tables.numbers import marks_of, rough_numbers
 
@@ -31,20 +30,23 @@ class Sample(NamedTuple):
 
 def sample_of(column: Column, missing: Collection[str] = ()) -> Sample:
     """A column of numbers stays one despite stray words, even one word that fills most of it."""
-    rows = np.flatnonzero(~blanks(column[:_SAMPLE], missing))
+    rows = np.flatnonzero(~column[:_SAMPLE].blanks(missing))
     if len(rows) < _SAMPLE // 4 and len(column) > _SAMPLE:
-        rows = np.flatnonzero(~blanks(column, missing))[:_SAMPLE]
+        rows = np.flatnonzero(~column.blanks(missing))[:_SAMPLE]
     if not len(rows):
         return Sample("blank")
-    if pa.types.is_timestamp(column.type) or pa.types.is_boolean(column.type):
-        return Sample("time" if pa.types.is_timestamp(column.type) else "text")
-    if not is_text(column):
-        return Sample("number", to_numpy(column[: rows[-1] + 1])[rows].clip(-1e300, 1e300))
-    cells = as_list(column[: rows[-1] + 1].take(from_numpy(rows)))
+    column = column[: rows[-1] + 1][rows]
+    if column.cells.type == "bool":
+        return Sample("text")
+    if not column.is_text:
+        return Sample("time") if (values := column.values()).dtype.kind == "M" else _numbers(values)
+    cells = as_list(column)
     kinds = {cell: kind_of(cell) for cell in set(cells)}
     counts = {kind: sum(kinds[cell] == kind for cell in cells) for kind in ("number", "time")}
     if max(counts.values()) < max(list(kinds.values()).count("text"), 1):
         return Sample("text")
-    if counts["time"] > counts["number"]:
-        return Sample("time")
-    return Sample("number", rough_numbers(cells).clip(-1e300, 1e300))  # So that no step overflows.
+    return Sample("time") if counts["time"] > counts["number"] else _numbers(rough_numbers(column))
+
+
+def _numbers(values: Array) -> Sample:
+    return Sample("number", values[~np.isnan(values)].clip(-1e300, 1e300))  # So that no step overflows.

@@ -8,7 +8,7 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.cells import Sheet, as_list, filled_down, label_codes, paired
+from assignable.tables.cells import Sheet, as_list, filled_down, paired
 from assignable.tables.formats.margins import drop_spacers
 from assignable.tables.limits import check_variables
 from assignable.tables.measurements import checked, numbers_in
@@ -60,7 +60,7 @@ def read_windows(
 
 
 def _find(sheet: Sheet, given: str | None, usual: Sequence[str]) -> str | None:
-    found = [given] if given is not None else [name for name in usual if sheet.index.find(name) is not None]
+    found = [given] if given is not None else [name for name in usual if name in sheet]
     return sheet.index.spelt(found[:1])[0] if found else None
 
 
@@ -79,7 +79,7 @@ def _is_long(sheet: Sheet, window: str, named: bool) -> bool:
         and sum(map(is_numbered, sheet.index.names)) >= _FEWEST_STEPS
     ):
         return False
-    return len(by_label(label_codes(sheet[window]), window).sizes) < len(sheet)
+    return len(by_label(sheet[window].codes, window).sizes) < len(sheet)
 
 
 def _numbers(sheet: Sheet, names: Sequence[str], layout: Layout) -> Array:
@@ -120,11 +120,11 @@ def _long_form(sheet: Sheet, labels: Array, roles: list[Role], window: str, layo
         each.name for each in roles if each.role == MEASUREMENT and each.name != subgroup
     )
     check_variables(len(names))
-    grouping = by_label(label_codes(sheet[window]), window)
+    grouping = by_label(sheet[window].codes, window)
     sizes, first_rows = grouping.sizes, grouping.first_rows
 
     def window_name(number: int) -> str:
-        return f"window {quoted(as_list(sheet[window])[first_rows[number]])}"
+        return f"window {quoted(sheet[window].text(first_rows[number]))}"
 
     if len(odd := np.flatnonzero(sizes != sizes[0])):
         raise InputError(
@@ -143,7 +143,7 @@ def _subgroup_size(sheet: Sheet, subgroup: str | None, windows: Subgroups, layou
     if subgroup is None:
         sizes = {int(layout.subgroup or 1)}
     else:
-        sizes = set(run_sizes(paired(windows.numbers, filled_down(label_codes(sheet[subgroup])))).tolist())
+        sizes = set(run_sizes(paired(windows.numbers, filled_down(sheet[subgroup].codes))).tolist())
     if len(sizes) > 1 or windows.sizes[0] % min(sizes):
         raise InputError("its windows do not divide into subgroups of one size.")
     return min(sizes)

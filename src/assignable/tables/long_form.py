@@ -10,32 +10,15 @@ from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.tables import vocabulary as said
 from assignable.tables.alignment import leading_tag, rows_by_time
-from assignable.tables.cells import (
-    Column,
-    Sheet,
-    as_list,
-    blanks,
-    column_of,
-    distinct,
-    first_places,
-    from_numpy,
-    is_text,
-    label_codes,
-    matching,
-    occurrences,
-    paired,
-    to_numpy,
-)
-from assignable.tables.grouping import find_groups, may_be_a_group
-from assignable.tables.groups import group_codes, read_groups
+from assignable.tables.cells import Column, Sheet, as_list, column_of, first_places, occurrences, paired
+from assignable.tables.groups import find_groups, group_codes, may_be_a_group, read_groups
 from assignable.tables.limits import check_shape, check_variables
 from assignable.tables.names import NameIndex, counted, listed, quoted, tidy
-from assignable.tables.numbers import Written
+from assignable.tables.numbers import rough_numbers
 from assignable.tables.roles import (
     COUNTER,
     EMPTY,
-    FLAG,
-    LABEL,
+    LABELS,
     MEASUREMENT,
     NO_NAME,
     TEXT,
@@ -61,12 +44,10 @@ def settle_long_form(sheet: Sheet, layout: Layout) -> Layout:
     if not (pair := given[:2] or _tag_and_value(sheet, roles, time, layout)):
         return replace(layout, long=())
     others = [each for each in roles if each.name not in (*pair, time)]
-    tags = label_codes(sheet[pair[0]][:_LOOKED_AT])
+    tags = sheet[pair[0]][:_LOOKED_AT].codes
     key = given[2:] or tuple(each.name for each in others if _names_parts(each, tags))[:1]
     if layout.by is None and (match := key[0] if key else time):
-        layout = replace(
-            layout, by=_sources(paired(tags, label_codes(sheet[match][:_LOOKED_AT])), others) or None
-        )
+        layout = replace(layout, by=_sources(paired(tags, sheet[match][:_LOOKED_AT].codes), others) or None)
     return replace(layout, long=(*pair, *key), time=time)
 
 
@@ -78,7 +59,7 @@ def _value_rank(name: str) -> int | None:
 
 def _may_be_long(sheet: Sheet, layout: Layout) -> bool:
     """By the headings. Variables that were named, and are columns, settle it."""
-    if any(sheet.index.find(name) is not None for name in (*layout.columns, *(layout.counts or ()))):
+    if any(name in sheet for name in (*layout.columns, *(layout.counts or ()))):
         return False
     return any(said.core(name) in said.TAG or _value_rank(name) is not None for name in sheet.index.names)
 
@@ -108,21 +89,20 @@ def _tag_and_value(sheet: Sheet, roles: list[Role], time: str | None, layout: La
         )
         if not (is_tag or unnamed):
             continue
-        tags = label_codes(each.column)
+        tags = each.column.codes
         if not 2 <= np.count_nonzero(np.bincount(tags + 1)[1:] > 1) <= tags.max() + 1 <= len(tags) / 2:
             continue
         if any(_matches_lines(key.column, tags) for key in keys if key is not each):
             return each.name, value.name
-        if is_tag and not (is_text(each.column) and matching(each.column[:20], _WEEKDAY).all()):
-            values = Written(value.column).either if is_text(value.column) else to_numpy(value.column)
-            if time or find_groups({"": tags}, values[:, None]):
-                return each.name, value.name
+        tagged = is_tag and not each.column[:20].matching(_WEEKDAY).all()
+        if tagged and (time or find_groups({"": tags}, rough_numbers(value.column)[:, None])):
+            return each.name, value.name
     return ()
 
 
 def _matches_lines(column: Column, tags: Array) -> bool:
     """Whether most of its values stand in several lines, and in each with another tag."""
-    keys = label_codes(column[: len(tags)])
+    keys = column[: len(tags)].codes
     return bool(keys.max() + 1 <= 0.75 * len(keys) and paired(keys, tags).max() + 1 >= 0.9 * len(keys))
 
 
@@ -154,60 +134,57 @@ def widen(sheet: Sheet, layout: Layout, first: bool) -> Sheet:
     tag_name, value_name, *part = sheet.index.spelt(layout.long)
     sheet, tags, names = _measurements(sheet, tag_name, value_name, layout, first)
     groups = reduce(paired, (group_codes(sheet[name]) for name in layout.by or ()), 0 * tags)
-    time = layout.time if layout.time and sheet.index.find(layout.time) is not None else None
-    rows, notes = _rows(sheet, tags, groups, names, part[0] if part else None, time, layout)
+    time = layout.time if layout.time in sheet else None
+    rows, (how, *notes) = _rows(sheet, tags, groups, names, part[0] if part else None, time, layout)
     check_shape(rows.max() + 1, len(names))
     lines = np.full((len(names), rows.max() + 1), -1)
     lines[tags, rows] = np.arange(len(tags))
-    values = sheet[value_name].combine_chunks()
-    columns = [values.take(from_numpy(each, each < 0)) for each in lines]
+    values = sheet[value_name].in_one_piece()
+    columns = [replace(values[each], name=name) for name, each in zip(names, lines, strict=True)]
     leader = lines[leading_tag(np.bincount(tags))]
-    labels, leading = _row_labels(sheet, rows, layout, time), np.where(leader < 0, first_places(rows), leader)
-    labels = [name for name in labels if name not in (tag_name, value_name)]
-    if twice := [name for name in labels if NameIndex(names).find(name) is not None]:
+    leading = np.where(leader < 0, first_places(rows), leader)
+    labels = [
+        each for each in _row_labels(sheet, rows, layout, time) if each.name not in (tag_name, value_name)
+    ]
+    if twice := [each.name for each in labels if NameIndex(names).find(each.name) is not None]:
         raise InputError(f"{quoted(twice[0])} names both a column and a tag. Rename the column.")
-    kept = [sheet[name].take(from_numpy(leading)) for name in labels]
-    if sheet.stage and sheet.stage not in labels:
-        labels.append(sheet.stage)
-        kept.append(_stages(sheet, sheet.stage, rows, None if part else time).take(from_numpy(leading)))
+    if sheet.stage:
+        labels.append(_stages(sheet, sheet.stage, rows, None if part else time))
     note = (
         f"Long form: a variable for each {quoted(tag_name)}, from column {quoted(value_name)}. "
-        f"{counted(len(sheet), 'line')} make {counted(len(leading), 'row')}"
+        f"{counted(len(sheet), 'line')} make {counted(len(leading), 'row')}, {how}."
     )
-    said_now = (*sheet.notes, f"{note}, {notes[0]}.", *notes[1:])
-    return Sheet.of(
-        [*labels, *names], [*kept, *columns], notes=said_now, decimal=sheet.decimal, stage=sheet.stage
-    )
+    wide = [*(each[leading] for each in labels), *columns]
+    return replace(sheet, columns=wide, from_file=False, asides=()).noting(note, *notes)
 
 
 def _stages(sheet: Sheet, name: str, rows: Array, time: str | None) -> Column:
     """Each line's stage. Lines that share a row but not a time may lie on either side of a change."""
     codes, stages = read_groups([sheet[name]])
-    together = paired(rows, label_codes(sheet[time])) if time else rows
+    together = paired(rows, sheet[time].codes) if time else rows
     if len(mixed := np.flatnonzero(codes != (first := codes[first_places(together)[together]]))):
         line = mixed[0]
         raise InputError(
             f"the lines of row {rows[line] + 1} are in two stages, {quoted(stages[first[line]])} and "
             f"{quoted(stages[codes[line]])}. Column {quoted(name)} must be the same for one time or part."
         )
-    return column_of(stages).take(from_numpy(codes))
+    return replace(column_of(stages)[codes], name=name)
 
 
 def _measurements(
     sheet: Sheet, tag_name: str, value_name: str, layout: Layout, first: bool
 ) -> tuple[Sheet, Array, list[str]]:
     """The lines that are measurements, each one's tag, and the tags' names."""
-    tags, values = label_codes(sheet[tag_name]), sheet[value_name]
+    tags, values = sheet[tag_name].codes, sheet[value_name]
     places = first_places(tags)
-    labels = sheet[tag_name].take(from_numpy(np.minimum(places, len(tags) - 1))).cast("string")
+    labels = sheet[tag_name][np.minimum(places, len(tags) - 1)]
     names, tags = [tidy(name) for name in as_list(labels)], np.where(tags < 0, len(places), tags)
     status, wordy = _bad_quality(sheet, layout), np.zeros(len(tags), dtype=bool)
-    if is_text(values):
-        texts, codes = distinct(values)
-        wordy = (np.isnan(Written(texts).either) & ~blanks(texts, layout.missing))[codes]
+    if values.is_text:
+        wordy = np.isnan(rough_numbers(values)) & ~values.blanks(layout.missing)
     counts = np.bincount(tags[~wordy], minlength=len(names) + 1)[:-1]
     if first:
-        used = (counts > 1) & ~matching(labels, _OWN_MESSAGE)
+        used = (counts > 1) & ~labels.matching(_OWN_MESSAGE)
         order, chosen = np.where(used, used.cumsum() - 1, -1), list(compress(names, used))
         if not layout.columns:
             check_variables(len(chosen))
@@ -226,7 +203,7 @@ def _measurements(
         why = "that stand once, or hold no numbers" if first else "that are not monitored"
         sheet = sheet.noting(f"Passed over the tags {why}: {listed(aside)}.")
     if len(lines := np.flatnonzero((tags >= 0) & ~measured)):
-        example = quoted(as_list(values[lines[0] : lines[0] + 1])[0]) if wordy[lines[0]] else "marked as bad"
+        example = quoted(values.text(lines[0])) if wordy[lines[0]] else "marked as bad"
         sheet = sheet.noting(
             f"Passed over {counted(len(lines), 'status line')}; the first is line {lines[0] + 1:,} "
             f"({chosen[tags[lines[0]]]}, {example})."
@@ -234,21 +211,20 @@ def _measurements(
     if (kept := tags >= 0).all() and measured.all():
         return sheet, tags, chosen
     # A status in place of a reading keeps its place in time, as a blank.
-    lines, at = np.flatnonzero(kept), sheet.index.require([value_name])[0]
-    cells = sheet.take(lines).cells.set_column(
-        at, value_name, values.take(from_numpy(lines, ~measured[lines]))
-    )
-    return replace(sheet, cells=cells), tags[lines], chosen
+    lines = np.flatnonzero(kept)
+    blanked = np.where(measured[lines], lines, -1)
+    columns = [each[blanked if each is values else lines] for each in sheet.columns]
+    return replace(sheet, columns=columns), tags[lines], chosen
 
 
 def _bad_quality(sheet: Sheet, layout: Layout) -> Array:
     """The lines that a historian marks as no reading. Of a part, 'bad' is a verdict, and its value counts."""
     bad = np.zeros(len(sheet), dtype=bool)
-    for name, column in zip(sheet.index.names, sheet.cells.columns, strict=True):
-        if said.core(name) in said.QUALITY and len(layout.long or ()) == 2:
-            if is_text(column):
-                bad |= matching(column, r"^\s*(bad|invalid)")
-            elif said.core(name) != "status" and (codes := to_numpy(column)).dtype.kind == "f":
+    for column in sheet.columns:
+        if (heading := said.core(column.name)) in said.QUALITY and len(layout.long or ()) == 2:
+            if column.is_text:
+                bad |= column.matching(r"^\s*(bad|invalid)")
+            elif heading != "status" and (codes := column.values()).dtype.kind == "f":
                 bad |= (codes == 0) & (np.mean(codes > 0) > 0.5)
     return bad
 
@@ -267,24 +243,21 @@ def _rows(
     if timeline is not None and timeline.instants is not None and not np.isnan(timeline.instants).all():
         return rows_by_time(timeline, tags, groups, names)
     match = part or time
-    keys = paired(groups, label_codes(sheet[match])) if match else groups
+    keys = paired(groups, sheet[match].codes) if match else groups
     how = f"one for each {quoted(match)}" if match else "with the lines of each tag taken in their order"
     return paired(keys, occurrences(paired(keys, tags))), [how]
 
 
-def _row_labels(sheet: Sheet, rows: Array, layout: Layout, time: str | None) -> list[str]:
+def _row_labels(sheet: Sheet, rows: Array, layout: Layout, time: str | None) -> list[Column]:
     """The columns that say something of a whole row, unlike a unit or a tolerance."""
-    clock = time and clock_beside(sheet, sheet.index.require([time])[0])
-    given = (time, clock, str(layout.subgroup), *(layout.by or ()))
-    named = {sheet.index.names[at] for name in given if name and (at := sheet.index.find(name)) is not None}
-    rows = rows[:_LOOKED_AT]
-    first = first_places(rows)[rows]
+    named: list[Column | None] = [
+        sheet[name] for name in (time, str(layout.subgroup), *(layout.by or ())) if name and name in sheet
+    ]
+    named.append(clock_beside(sheet, sheet[time]) if time else None)
+    first = first_places(rows[:_LOOKED_AT])[rows[:_LOOKED_AT]]
     return [
-        each.name
+        each.column
         for each in roles_of(sheet, layout)
-        if each.name in named
-        or (
-            each.role in (TEXT, COUNTER, LABEL, FLAG)
-            and ((codes := label_codes(each.column[:_LOOKED_AT])) == codes[first]).all()
-        )
+        if each.column in named
+        or (each.role in LABELS and ((codes := each.column[:_LOOKED_AT].codes) == codes[first]).all())
     ]

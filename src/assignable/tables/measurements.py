@@ -1,21 +1,20 @@
 """From columns whose roles are settled to a Table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.cells import Sheet, label_codes
+from assignable.tables.cells import Sheet, column_of
 from assignable.tables.counts import check_counts, counts_note
 from assignable.tables.groups import read_groups
 from assignable.tables.limits import check_variables
 from assignable.tables.names import counted, listed, quoted, rows_named
 from assignable.tables.numbers import marks_of, read_numbers, rough_numbers
 from assignable.tables.stated import stated_in
-from assignable.tables.subgroups import Subgroups, across_columns, by_label, by_size
+from assignable.tables.subgroups import across_columns, subgroups_of
 from assignable.tables.table import ONE_TO_A_ROW, Layout, Table
 from assignable.tables.timeline import Timeline, check_order
 
@@ -30,7 +29,7 @@ def numbers_in(sheet: Sheet, layout: Layout) -> Array:
     """The layout's columns, as (rows, columns) of floats."""
     values = np.empty((len(layout.columns), len(sheet)))
     for place, at in zip(values, sheet.index.require(layout.columns), strict=True):
-        place[:] = read_numbers(sheet.cells.column(at), sheet.index.names[at], layout, sheet.decimal)
+        place[:] = read_numbers(sheet.columns[at], sheet.index.names[at], layout, sheet.decimal)
     return values.T
 
 
@@ -39,7 +38,7 @@ def checked(values: Array, layout: Layout) -> tuple[Array, list[str]]:
     if layout.subgroup != ONE_TO_A_ROW:
         check_variables(values.shape[-1])
     if codes := list(filter(marks_of, layout.missing)):
-        numbers = rough_numbers(codes)
+        numbers = rough_numbers(column_of(codes))
         values = np.where(np.isin(values, np.append(numbers, -numbers[np.isinf(numbers)])), np.nan, values)
     complete = values.max(initial=0) <= LARGEST and values.min(initial=0) >= -LARGEST
     if not complete and (beyond := np.abs(values) > LARGEST).any():
@@ -64,16 +63,6 @@ def checked(values: Array, layout: Layout) -> tuple[Array, list[str]]:
     return values, [f"Blank (missing) values keep their place in time: {'; '.join(places)}."]
 
 
-def subgroups_of(
-    sheet: Sheet | None, rows: int, layout: Layout, groups: Array | None = None
-) -> Subgroups | None:
-    if isinstance(layout.subgroup, int) and layout.subgroup > 1:
-        return by_size(rows, layout.subgroup, groups)
-    if sheet is not None and isinstance(layout.subgroup, str) and layout.subgroup != ONE_TO_A_ROW:
-        return by_label(label_codes(sheet[layout.subgroup]), layout.subgroup, groups)
-    return None
-
-
 def arranged(
     values: Array,
     layout: Layout,
@@ -83,41 +72,38 @@ def arranged(
     timeline: Timeline | None = None,
 ) -> Table:
     """Of checked values in time order: (rows, columns), or already (time, subgroup, variables)."""
-    names, own, subgroups = layout.columns, list[str](), None
-    positions = np.arange(len(names))[None]
-    codes, groups = (
-        read_groups([sheet[name] for name in layout.by]) if layout.by and sheet is not None else (None, None)
-    )
+    names, rows, notes = layout.columns, np.arange(len(values)), list(notes)
+    positions = np.arange(len(names))[None]  # (repeat, variable): the columns that hold each variable
+    codes = groups = stamps = stages = stated = None
+    if layout.by and sheet is not None:
+        codes, groups = read_groups([sheet[name] for name in layout.by])
     if values.ndim == 2 and layout.subgroup == ONE_TO_A_ROW:
         names, positions = across_columns(layout.columns)
         check_variables(len(names))
         values = values[:, positions]
-        own = [f"Each row is a subgroup of {len(positions)}, from columns {listed(layout.columns)}."]
+        notes.append(f"Each row is a subgroup of {len(positions)}, from columns {listed(layout.columns)}.")
     elif values.ndim == 2 and (subgroups := subgroups_of(sheet, len(values), layout, codes)):
-        origin = (
-            "consecutive rows"
-            if isinstance(layout.subgroup, int)
-            else f"from column {quoted(layout.subgroup)}"
-        )
-        values, own = subgroups.arrange(values), subgroups.notes(origin)
-    said = [_monitored(names[:-1] if isinstance(layout.size, str) else names)]
-    said += [*([counts_note(layout)] if layout.counts else ()), *notes, *own]
-    table = Table(values if values.ndim == 3 else values[:, None], names, layout, tuple(said), source)
-    if sheet is None:
-        return table
-    rows = subgroups.first_rows if subgroups else np.arange(len(values))
-    if sheet.asides:
-        columns = {name: [layout.columns[at] for at in positions[:, each]] for each, name in enumerate(names)}
+        values, rows = subgroups.arrange(values), subgroups.first_rows
+        notes += subgroups.notes(layout.subgroup)
+    if codes is not None and groups is not None:
+        codes, groups = codes[rows], groups[codes[rows]]
+    if sheet is not None and sheet.asides:
+        columns = {
+            name: [layout.columns[at] for at in own] for name, own in zip(names, positions.T, strict=True)
+        }
         stated, doubts = stated_in(sheet, columns, layout)
-        table, said = replace(table, stated=stated), said + doubts
-    if sheet.stage:
+        notes += doubts
+    if sheet is not None and sheet.stage:
         stage, labels = read_groups([sheet[sheet.stage]])
-        table, said = replace(table, stages=labels[stage[rows]]), [*said, f"Stages: {sheet.stage}."]
-    codes = None if codes is None else codes[rows]
+        stages = labels[stage[rows]]
+        notes.append(f"Stages: {sheet.stage}.")
     if timeline is not None:
-        said += [*timeline.notes, *check_order(timeline, rows, codes, accept_any=layout.order == "file")]
-    stamps = None if timeline is None else timeline.stamps[rows]
-    return replace(table, notes=tuple(said), stamps=stamps, groups=None if groups is None else groups[codes])
+        stamps = timeline.stamps[rows]
+        notes += [*timeline.notes, *check_order(timeline, rows, codes, accept_any=layout.order == "file")]
+    monitored = _monitored(names[:-1] if isinstance(layout.size, str) else names)
+    said = (monitored, *([counts_note(layout)] if layout.counts else ()), *notes)
+    values = values if values.ndim == 3 else values[:, None]
+    return Table(values, names, layout, said, source, stamps, groups, stages, stated or {})
 
 
 @lru_cache(maxsize=16)

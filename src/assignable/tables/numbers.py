@@ -1,4 +1,4 @@
-"""Numbers as people write them. Arrow converts them; this settles the decimal mark, and names faults."""
+"""Numbers as people write them: what a cell can mean, and which of that its column and its file prove."""
 
 import re
 import unicodedata
@@ -10,44 +10,57 @@ import pyarrow.compute as pc
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.cells import Column, blanks, column_of, distinct, is_text, matching, to_numpy
+from assignable.tables.cells import Column, as_list, column_of
 from assignable.tables.names import counted, quoted
 from assignable.tables.table import Layout
 
-# Python's engine and Arrow's both read these patterns.
 UNIT = (
     r"[%‰$€£¥\"]|°[cf]?|deg ?[cf]?|[nμumckh]?(?:m[23]?|g|l|s|pa|bar|v|a|w|wh|hz|n|nm|j|ohm|mol)(?:/\w+)?"
     r"|in|inch|ft|mil|lbs?|oz|psi[ag]?|rpm|ppm|ppb|sec|min|h|hr|pcs|db|hrc|units?"
 )
 _DIGITS = r"(?:\d+(?:P\d*)?|P\d+|[1-9]\d{0,2}(?:(?:G\d\d)*G\d{3}|(?:[G' ]\d{3})+)(?:P\d*)?)(?:e[-+]?\d+)?"
-_WITH = {
-    mark: _DIGITS.replace("P", f"[{mark}]").replace("[G", f"[{other}").replace("G", f"[{other}]")
+# Python's engine and Arrow's both read these patterns.
+_UNDER = {
+    mark: "(?i)^-?(?:inf|infinity|{})$".format(
+        _DIGITS.replace("P", f"[{mark}]").replace("[G", f"[{other}").replace("G", f"[{other}]")
+    )
     for mark, other in (".,", ",.")
 }
-_BARE = f"(?:{_WITH['.']}|{_WITH[',']})"
-_PARTS = (
-    rf"^(?P<sign>[-+(]?) ?[$€£¥]?(?P<digits>{_BARE}|inf(?:inity)?)"
-    r"(?P<unit>(?: ?(?:[%‰$€£¥\"]|[°a-zμωå][^\s()-]{0,9}))?)(?P<end>[-)]?)$"
+_PARTS = re.compile(
+    r"(?i)([-+(]?) ?[$€£¥]?([\d.,']++(?: \d[\d.,']*+)*+(?:e[-+]?\d+)?|inf(?:inity)?)"
+    r"( ?(?:[%‰$€£¥\"]|[°a-zμωå][^\s()-]{0,9})|)([-)]?)"
 )
-_ODD = r"^(?:[(].*[^)]|[^(].*[)]|[-+].*-|[-+]?\d+[a-z])$"  # '17B' is a code
-_WORDS_AFTER_A_WHOLE, _KNOWN_UNIT = r"^[-+]?\d+ ?(?:[a-df-z]|e[a-z]|e$)", rf"\d ?(?:{UNIT})$"
-# Spreadsheets protect a number as text with '7.9 or ="7.9".
-_RESPELT = {r"^\s*'?|\s+$": "", r'^="(.*)"$': r"\1", "[−–]": "-", "’": "'", "٫": ".", "∞": "inf"}
+_SIGNS = {("", ""): "", ("+", ""): "", ("-", ""): "-", ("", "-"): "-", ("(", ")"): "-"}
+_WORD_AFTER_A_WHOLE, _KNOWN_UNIT = re.compile(r"(?i)[-+]?\d+ ?[a-z]"), re.compile(f"(?i) ?(?:{UNIT})")
+_RESPELT = str.maketrans({"−": "-", "–": "-", "’": "'", "٫": ".", "∞": "inf"})
+_LONGEST = 400
+
+
+def _split(cell: str) -> tuple[str, str]:
+    """A cell's digits with any minus before them, and its unit. Both are empty if it is no number."""
+    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).translate(_RESPELT)
+    # Spreadsheets protect a number as text with '7.9 or ="7.9".
+    text = text.strip().removeprefix("'")
+    text = text[2:-1] if text.startswith('="') and text.endswith('"') else text
+    if len(text) > _LONGEST or not (parts := _PARTS.fullmatch(text)):
+        return "", ""
+    before, digits, unit, after = parts.groups()
+    # '17B' and '3 left' are codes and words, where '17 g' and '7.9 cP' are numbers.
+    code = (
+        digits.isdigit()
+        and _WORD_AFTER_A_WHOLE.match(text)
+        and (len(unit) == 1 or not _KNOWN_UNIT.fullmatch(unit))
+    )
+    if code or (before, after) not in _SIGNS:
+        return "", ""
+    return _SIGNS[before, after] + digits, unit.strip()
 
 
 @lru_cache(maxsize=1 << 14)  # A file's first rows are looked at for the delimiter, the header and the roles.
 def marks_of(cell: str) -> str:
     """The decimal marks under which a cell is a number: none, one, or both."""
-    text = unicodedata.normalize("NFKC", cell[:201])
-    for written, plain in _RESPELT.items() if not text.replace(".", "").isdigit() else ():
-        text = re.sub(written, plain, text)
-    odd, wordy, known, parts = (
-        re.search(pattern, text, re.IGNORECASE)
-        for pattern in (_ODD, _WORDS_AFTER_A_WHOLE, _KNOWN_UNIT, _PARTS)
-    )
-    if odd or not parts or (wordy and not known):
-        return ""
-    return "".join(mark for mark in ".," if re.fullmatch(_WITH[mark], parts["digits"], re.IGNORECASE)) or ".,"
+    digits = _split(cell)[0]
+    return "".join(mark for mark, pattern in _UNDER.items() if re.match(pattern, digits))
 
 
 def proven_mark(cells: Iterable[str]) -> str | None:
@@ -56,81 +69,77 @@ def proven_mark(cells: Iterable[str]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-class Written:
-    """Distinct cells of text, as numbers under each decimal mark. NaN where a cell is none under it."""
+class _Written:
+    """A column's distinct cells as numbers under each decimal mark; NaN where a cell is none under it."""
 
-    def __init__(self, texts: Column) -> None:
-        self.texts, self.units = texts, np.zeros(len(texts), dtype=int)
-        sign, digits = np.ones(len(texts)), texts
-        if not (matching(texts, f"^-?{_BARE}$") | blanks(texts)).all():
-            text = pc.utf8_normalize(texts, "NFKC")
-            for written, plain in _RESPELT.items():
-                text = pc.replace_substring_regex(text, written, plain)
-            parts = pc.extract_regex(text, f"(?i){_PARTS}")
-            digits, unit = (pc.struct_field(parts, name) for name in ("digits", "unit"))
-            self.units = distinct(pc.utf8_trim_whitespace(unit))[1]
-            odd = matching(text, _ODD) | (matching(text, _WORDS_AFTER_A_WHOLE) & ~matching(text, _KNOWN_UNIT))
-            sign = np.where(odd, np.nan, 1 - 2 * matching(text, "^[-(]|-$"))
-        self.point, self.comma = (sign * _converted(digits, mark) for mark in ".,")
+    def __init__(self, column: Column) -> None:
+        self.texts, self.places = column.distinct()
+        self.under = {mark: _converted(self.texts, mark) for mark in ".,"}
+        self.units = np.full(len(self.texts), "", dtype=object)
+        # Arrow has read the bare numbers, several times as fast as the rest are cut apart.
+        if len(rest := np.flatnonzero(np.isnan(self.either()))):
+            parts = np.fromiter(map(_split, as_list(self.texts[rest])), [("digits", "O"), ("unit", "O")])
+            bare, self.units[rest] = column_of(parts["digits"]), parts["unit"]
+            for mark, values in self.under.items():
+                values[rest] = _converted(bare, mark)
 
-    @property
-    def either(self) -> Array:
-        return np.where(np.isnan(self.point), self.comma, self.point)
+    def either(self, mark: str | None = None) -> Array:
+        first, second = (self.under[each] for each in (",." if mark == "," else ".,"))
+        return np.where(np.isnan(first), second, first)
 
 
 def _converted(digits: Column, mark: str) -> Array:
-    fits = pc.match_substring_regex(digits, f"(?i)^-?(?:{_WITH[mark]}|inf.*)$")
-    text, values = digits.filter(fits), np.full(len(digits), np.nan)
+    fits = np.flatnonzero(digits.matching(_UNDER[mark]))
+    text, values = digits[fits].cells, np.full(len(digits), np.nan)
     for grouping in set(".,' ") - {mark}:
         text = pc.replace_substring(text, grouping, "")
-    values[to_numpy(fits) == 1] = to_numpy(pc.replace_substring(text, ",", ".").cast("float64"))
+    values[fits] = Column(pc.replace_substring(text, ",", ".")).values()
     return values
 
 
-def rough_numbers(cells: list[str]) -> Array:
-    """Enough to tell a column's role by."""
-    values = Written(column_of(cells)).either
-    return values[~np.isnan(values)]
+def rough_numbers(column: Column, mark: str | None = None) -> Array:
+    """NaN for whatever is no number. A cell that either decimal mark would fit is read by `mark`."""
+    return (written := _Written(column)).either(mark)[written.places] if column.is_text else column.values()
 
 
 def read_numbers(column: Column, name: str, layout: Layout, usual_mark: str | None = None) -> Array:
     """A column as floats, NaN where missing. `usual_mark` is the decimal mark of the rest of its file."""
-    if not is_text(column) and (values := to_numpy(column)).dtype.kind == "f":
+    if not column.is_text and (values := column.values()).dtype.kind == "f":
         return values
-    texts, codes = distinct(column.cast("string"))
-    written, blank = Written(texts), blanks(texts, layout.missing)
+    written = _Written(Column(column.cells.cast("string")))
+    texts, codes, blank = written.texts, written.places, written.texts.blanks(layout.missing)
 
     def row_of(chosen: Array) -> int:
         return int(chosen[codes].argmax())
 
     def fault(chosen: Array, words: str) -> InputError:
-        cell = quoted(texts[int(chosen.argmax())].as_py())
+        cell = quoted(texts.text(int(chosen.argmax())))
         return InputError(f"row {row_of(chosen) + 1}, column {quoted(name)}: {cell} {words}")
 
-    if (stray := np.isnan(written.either) & ~blank).any():
+    if (stray := np.isnan(written.either()) & ~blank).any():
         later = int(stray[codes].sum()) - 1
         more = f" (nor {'is' if later == 1 else 'are'} {counted(later, 'later cell')})" * bool(later)
         header = " If that row holds the names, give its line with --header-row." * (row_of(stray) < 10)
         advice = "Correct it, take it as a blank with --missing, or choose other --columns."
         raise fault(stray, f"is not a number{more}. {advice}{header}")
     if (other := ~blank & (written.units != written.units[first := int(blank.argmin())])).any():
-        usual = f"{quoted(texts[first].as_py())} in row {row_of(~blank) + 1}"
+        usual = f"{quoted(texts.text(first))} in row {row_of(~blank) + 1}"
         raise fault(other, f"is not written in the same unit as {usual}. Use one unit in a column.")
     values, doubtful = _settled(written, layout, usual_mark)
     if (doubtful := doubtful & ~blank).any():
-        point, comma = written.point[doubtful][0], written.comma[doubtful][0]
+        point, comma = (values[doubtful][0] for values in written.under.values())
         advice = "Give the decimal mark with --decimal . or --decimal ,"
         raise fault(doubtful, f"could be {point:g} or {comma:g}. {advice}")
     return np.where(blank, np.nan, values)[codes]
 
 
-def _settled(written: Written, layout: Layout, usual_mark: str | None) -> tuple[Array, Array]:
+def _settled(written: _Written, layout: Layout, usual_mark: str | None) -> tuple[Array, Array]:
     """The values, and which are in doubt. 1,234 is read as its column proves, or else as its file does."""
-    under, values = {".": written.point, ",": written.comma}, written.either
-    if not (unsure := (written.point < written.comma) | (written.point > written.comma)).any():
+    under, values = written.under, written.either()
+    if not (unsure := (under["."] < under[","]) | (under["."] > under[","])).any():
         return values, unsure
     proofs = [mark for mark, other in (".,", ",.") if (np.isnan(under[other]) & ~np.isnan(values)).any()]
-    with_comma = matching(written.texts, ",")
+    with_comma = written.texts.matching(",")
     mark = proofs[0] if len(proofs) == 1 else usual_mark
     if stated := layout.decimal:
         # Taking the other mark for one of thousands changes a value a thousandfold: the file must allow it.

@@ -17,12 +17,12 @@ from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.tables import roles
 from assignable.tables.arrays import first_array, is_array, later_array
-from assignable.tables.cells import Sheet, is_text, matching
+from assignable.tables.cells import Sheet
 from assignable.tables.counts import settle_counts
 from assignable.tables.formats.files import Upload, file_sheet
 from assignable.tables.formats.margins import drop_spacers
 from assignable.tables.formats.memory import memory_sheet, ready_numbers
-from assignable.tables.grouping import baseline_groups
+from assignable.tables.groups import baseline_groups
 from assignable.tables.long_form import settle_long_form, widen
 from assignable.tables.measurements import MOST_NAMES_SHOWN, arranged, checked, numbers_in
 from assignable.tables.names import NameIndex, listed, quoted
@@ -87,11 +87,7 @@ def read_table(
         sheet, values, timeline = _in_order(drop_spacers(sheet, layout.columns), layout, layout.time, ready)
         notes = [] if layout.time is None else [f"Time: {layout.time}."]
         if layout.by is None:
-            labels = [
-                each.name
-                for each in others
-                if each.role in (roles.TEXT, roles.COUNTER, roles.LABEL, roles.FLAG)
-            ]
+            labels = [each.name for each in others if each.role in roles.LABELS]
             by = baseline_groups(
                 sheet, layout, labels, values, timeline, baseline_rows, baseline_each, subgroup is not None
             )
@@ -132,9 +128,7 @@ def read_like(source: Any, layout: Layout, *, stage: str | None = None, **option
         sheet = _staged(sheet, stage, layout)
         if ready is None:
             sheet = drop_spacers(_wide(sheet, layout), layout.columns)
-        if known := "time" in options or (
-            layout.time is not None and sheet.index.find(layout.time) is not None
-        ):
+        if known := "time" in options or layout.time in sheet:
             time = layout.time
         else:
             # The baseline had no such column, but this table's order must still be right.
@@ -151,14 +145,10 @@ def read_like(source: Any, layout: Layout, *, stage: str | None = None, **option
 @contextmanager
 def naming(source: Any) -> Iterator[str]:
     """Gives the source's name, and begins errors with it. Folders have no place in a report."""
-    name = (
-        source.source
-        if isinstance(source, Table)
-        else source.name
-        if isinstance(source, Upload)
-        else "the data"
-    )
-    if isinstance(source, str | os.PathLike):
+    name = source.source if isinstance(source, Table) else "the data"
+    if isinstance(source, Upload):
+        name = source.name
+    elif isinstance(source, str | os.PathLike):
         name = Path(source).name or str(source)
     try:
         yield name
@@ -218,11 +208,11 @@ def _holds_no_more(source: Any, layout: Layout) -> bool:
 
 def _wide(sheet: Sheet, layout: Layout) -> Sheet:
     """A later table may be long or wide, whichever the first was."""
-    if all(sheet.index.find(name) is not None for name in layout.columns):
+    if all(name in sheet for name in layout.columns):
         return sheet
-    known = layout.long and all(sheet.index.find(name) is not None for name in layout.long[:2])
-    time = layout.time if layout.time and sheet.index.find(layout.time) is not None else None
-    long = tuple(name for name in layout.long or () if sheet.index.find(name) is not None) if known else None
+    known = layout.long and all(name in sheet for name in layout.long[:2])
+    time = layout.time if layout.time in sheet else None
+    long = tuple(name for name in layout.long or () if name in sheet) if known else None
     layout = replace(layout, long=long, time=time, by=layout.by or ())
     if not (long and time):
         layout = settle_long_form(sheet, layout)
@@ -233,7 +223,7 @@ def _has_one_mark(sheet: Sheet, layout: Layout) -> bool:
     if layout.decimal is None:
         return False
     other = "[.]" if layout.decimal == "," else ","
-    return not any(is_text(sheet[name]) and matching(sheet[name], other).any() for name in layout.columns)
+    return not any(sheet[name].matching(other).any() for name in layout.columns)
 
 
 def _in_order(
@@ -241,10 +231,7 @@ def _in_order(
 ) -> tuple[Sheet, Array, Timeline | None]:
     """The sheet, its checked numbers and its times, sorted if that was asked for."""
     values, notes = checked(numbers_in(sheet, layout) if ready is None else ready, layout)
-    sheet, timeline = (
-        sheet.noting(*notes) if notes else sheet,
-        None if time is None else read_timeline(sheet, time, layout),
-    )
+    sheet, timeline = sheet.noting(*notes), None if time is None else read_timeline(sheet, time, layout)
     if timeline is None or layout.order != "time" or (np.diff(order := order_in_time(timeline)) > 0).all():
         return sheet, values, timeline
     note = f"Sorted by {quoted(timeline.name)}; rows in the results count in that order."

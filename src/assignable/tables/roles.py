@@ -8,7 +8,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.tables import vocabulary as said
-from assignable.tables.cells import Column, Sheet, is_text, label_codes, to_numpy
+from assignable.tables.cells import Column, Sheet
 from assignable.tables.dates import dates_from_numbers
 from assignable.tables.kinds import Sample, sample_of
 from assignable.tables.names import UNNAMED, listed, quoted, words
@@ -17,6 +17,7 @@ from assignable.tables.table import ONE_TO_A_ROW, Layout
 
 MEASUREMENT, TIME, COUNTER, EMPTY = "measurement", "time", "counter", "empty"
 TEXT, LABEL, FLAG, NO_NAME = "text", "label", "0/1 flag", "no name"
+LABELS = (TEXT, COUNTER, LABEL, FLAG)
 
 _LARGEST_GUESSED_SUBGROUP = 25
 _SUBGROUP_FORMS = f" --subgroup takes a column, a size or {ONE_TO_A_ROW!r}."
@@ -34,8 +35,8 @@ class Role:
 
 def roles_of(sheet: Sheet, layout: Layout, taken: Collection[str] = ()) -> list[Role]:
     roles = []
-    for at, (name, column) in enumerate(zip(sheet.index.names, sheet.cells.columns, strict=True)):
-        if name not in taken and name != sheet.stage:
+    for at, column in enumerate(sheet.columns):
+        if (name := column.name) not in taken and name != sheet.stage:
             sample = sample_of(column, layout.missing)
             roles.append(Role(name, _role(name, sample, column, first=at == 0), sample, column))
     return roles
@@ -62,7 +63,7 @@ def settle_columns(sheet: Sheet, layout: Layout) -> tuple[Layout, list[Role]]:
             (each.name for each in roles if each.role in (COUNTER, TEXT) and _marks_subgroups(each)), None
         )
     columns = named or tuple(each.name for each in roles if each.role == MEASUREMENT)
-    if not columns and len(index.names) == 1 and sample_of(sheet.cells.column(0)).kind == "number":
+    if not columns and len(index.names) == 1 and sample_of(sheet.columns[0]).kind == "number":
         # Whatever a lone column looks like, it is what the user came with.
         columns, time = (index.names[0],), None
     repeats = tuple(filter(is_numbered, columns))
@@ -128,8 +129,8 @@ def _role(name: str, sample: Sample, column: Column, first: bool) -> str:
         return LABEL
     if noun in said.IDENTIFIER or (noun in said.NUMBERING and _identifies(parts, values)):
         return COUNTER
-    if set(values) <= {0, 1} and not is_text(column):
-        whole = np.unique(to_numpy(column))
+    if set(values) <= {0, 1} and not column.is_text:
+        whole = np.unique(column.values())
         return FLAG if set(whole[~np.isnan(whole)]) == {0, 1} else MEASUREMENT
     return FLAG if set(values) == {0, 1} else COUNTER if _counts(values) else MEASUREMENT
 
@@ -167,7 +168,7 @@ def _counts(values: Array) -> bool:
 
 
 def _usual_run(column: Column) -> int:
-    sizes = run_sizes(label_codes(column))
+    sizes = run_sizes(column.codes)
     return int(np.sort(sizes)[len(sizes) // 2])
 
 
@@ -195,7 +196,7 @@ def hints(layout: Layout, others: list[Role]) -> Iterator[str]:
         batches = not said.BATCH.isdisjoint(words(each.name)) and layout.subgroup is None
         if batches and 2 <= _usual_run(each.column[:200]) <= _LARGEST_GUESSED_SUBGROUP:
             yield f"If {name} marks subgroups, give it as --subgroup."
-        if said.core(each.name) in said.GROUP and label_codes(each.column).max() > 0:
+        if said.core(each.name) in said.GROUP and each.column.codes.max() > 0:
             yield f"The values of {name} are pooled. If each is a process of its own, give it as --by."
         if layout.time is None and len(values) > 2 and np.all(np.diff(values) < 0):
             yield f"{name} counts down. If the newest row is first, give it as --time, with --order time."

@@ -8,9 +8,10 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.cells import filled_down, occurrences, paired
+from assignable.tables.cells import Sheet, filled_down, occurrences, paired
 from assignable.tables.limits import MAX_CELLS, check_limit
 from assignable.tables.names import counted, listed, quoted, rows_named
+from assignable.tables.table import ONE_TO_A_ROW, Layout
 
 _NUMBERED = re.compile(r"(.*?)(?:[\s_.-]+t|[\s_.#(\[-]*)(\d{1,9})[)\]]?")
 # Short subgroups are padded to the longest. Beyond a small table, that may multiply its size only so far.
@@ -46,8 +47,8 @@ class Subgroups:
         arranged[np.arange(shape[1]) < sizes[:, None]] = values
         return arranged
 
-    def notes(self, origin: str) -> list[str]:
-        sizes = self.sizes
+    def notes(self, by: str | int | None) -> list[str]:
+        sizes, origin = self.sizes, "consecutive rows" if isinstance(by, int) else f"from column {quoted(by)}"
         usual = int(np.bincount(sizes).argmax()) if len(sizes) > 2 else int(sizes.max())
         notes = [
             f"Took {counted(len(sizes), 'subgroup')} of {usual} {origin}; a row in the results is a subgroup."
@@ -62,11 +63,17 @@ def run_sizes(labels: Array) -> Array:
     return np.diff(np.flatnonzero(np.diff(filled_down(labels), prepend=-2)), append=len(labels))
 
 
-def by_size(rows: int, size: int, groups: Array | None = None) -> Subgroups:
-    size = min(size, rows)
-    return Subgroups(
-        np.arange(rows) // size if groups is None else paired(groups, occurrences(groups) // size)
-    )
+def subgroups_of(
+    sheet: Sheet | None, rows: int, layout: Layout, groups: Array | None = None
+) -> Subgroups | None:
+    if isinstance(layout.subgroup, int) and layout.subgroup > 1:
+        size = min(layout.subgroup, rows)
+        return Subgroups(
+            np.arange(rows) // size if groups is None else paired(groups, occurrences(groups) // size)
+        )
+    if sheet is not None and isinstance(layout.subgroup, str) and layout.subgroup != ONE_TO_A_ROW:
+        return by_label(sheet[layout.subgroup].codes, layout.subgroup, groups)
+    return None
 
 
 def by_label(labels: Array, name: str, groups: Array | None = None) -> Subgroups:

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from assignable.arrays import Array
 from assignable.errors import InputError
 from assignable.tables import dates
-from assignable.tables.cells import Column, Sheet, as_list, blanks, filled_down, is_text, to_numpy
+from assignable.tables.cells import Column, Sheet, as_list, filled_down
 from assignable.tables.kinds import sample_of
 from assignable.tables.names import quoted, rows_named
-from assignable.tables.numbers import Written
+from assignable.tables.numbers import rough_numbers
 from assignable.tables.table import Layout
 from assignable.tables.vocabulary import names_a_date
 
@@ -34,39 +33,38 @@ class Timeline:
 
 
 def read_timeline(sheet: Sheet, name: str, layout: Layout) -> Timeline:
-    position = sheet.index.require([name])[0]
-    column, name = sheet.cells.column(position), sheet.index.names[position]
-    cells = dates.dates_from_iso(column) if is_text(column) else to_numpy(column)
+    column = sheet[name]
+    name = column.name
+    cells = dates.dates_from_iso(column) if column.is_text else column.values()
     if cells is None and (kind := sample_of(column, layout.missing).kind) != "time":
         if kind != "number":
             return Timeline(name, _as_written(column, layout))
-        written = Written(column)
-        cells = np.where(np.isnan(written.comma) | (sheet.decimal != ","), written.either, written.comma)
+        cells = rough_numbers(column, sheet.decimal)
     if cells is not None and cells.dtype.kind == "f":
         if (found := dates.dates_from_numbers(cells, names_a_date(name))) is None:
             return Timeline(name, cells, cells)
         cells = found
-    clock = clock_beside(sheet, position)
+    clock = clock_beside(sheet, column)
     if cells is None:
-        return _from_parts(name, column, clock and sheet[clock], layout)
+        return _from_parts(name, column, clock, layout)
     if clock and _coarsest(cells).dtype == "M8[D]":
         days = cells[filled_down(np.where(np.isnat(cells), -1, np.arange(len(cells))))]
-        cells = days.astype("M8[us]") + np.nan_to_num(dates.split_stamps(sheet[clock]).clock).astype("m8[us]")
+        cells = days.astype("M8[us]") + np.nan_to_num(dates.split_stamps(clock)[2]).astype("m8[us]")
     return Timeline(name, _coarsest(cells), cells)
 
 
-def clock_beside(sheet: Sheet, at: int) -> str | None:
+def clock_beside(sheet: Sheet, date: Column) -> Column | None:
     """The column of the time of day, where a table gives that next to the date."""
-    for place in (at + 1, at - 1):
-        textual = 0 <= place < sheet.cells.num_columns and is_text(column := sheet.cells.column(place))
-        if textual and dates.split_stamp(as_list(column[:1])[0]) == ("", True):
-            return sheet.index.names[place]
+    at = sheet.columns.index(date)
+    for column in (*sheet.columns[at + 1 : at + 2], *sheet.columns[:at][-1:]):
+        if column.is_text and dates.is_stamp(cell := column.text(0)) and not dates.split_stamp(cell)[0]:
+            return column
     return None
 
 
 def _as_written(column: Column, layout: Layout) -> Array:
     return np.where(
-        blanks(column, layout.missing), "", to_numpy(pc.utf8_trim_whitespace(column.cast("string")))
+        column.blanks(layout.missing), "", np.array(list(map(str.strip, as_list(column))), object)
     )
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import pyarrow as pa
 import pyarrow.csv
@@ -45,7 +45,7 @@ def read_delimited(content: bytes, layout: Layout) -> Sheet:
     lines = _first_lines(content, layout)
     declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
     delimiter = layout.delimiter or (declared[1] if declared else _find_delimiter(lines, layout))
-    rows, ends = _first_rows(lines, delimiter)
+    rows = list(_reader(lines, delimiter))
     if declared:
         rows[0] = []
     width = max(map(len, rows), default=0)
@@ -69,7 +69,7 @@ def read_delimited(content: bytes, layout: Layout) -> Sheet:
         if fold(header.names[at]) in labels or _needs_care(column, layout)
     ]
 
-    start = ends[header.first_data_row - 1] if header.first_data_row else 0
+    start = _start_of(header.first_data_row, lines, delimiter)
     end, footer = _above_footer(content, start, delimiter, len(header.names))
     body = memoryview(content)[start:end]
     if not len(body):
@@ -98,18 +98,10 @@ def _reader(lines: Iterator[str] | list[str], delimiter: str, strict: bool = Fal
         raise InputError(f"a quotation mark is not closed, or a cell is too long ({error}).") from error
 
 
-def _first_rows(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
-    """The rows in these lines, and the byte at which each ends. A quoted name may span lines."""
-    position = 0
-
-    def counting() -> Iterator[str]:
-        nonlocal position
-        for line in lines:
-            position += len(line.encode())
-            yield line
-
-    parsed = [(row, position) for row in _reader(counting(), delimiter)]
-    return [row for row, _ in parsed], [end for _, end in parsed]
+def _start_of(row: int, lines: list[str], delimiter: str) -> int:
+    """The byte at which a row begins. A quoted name may span lines."""
+    list(islice(_reader(rest := iter(lines), delimiter), row))
+    return len("".join(lines).encode()) - len("".join(rest).encode())
 
 
 def _find_delimiter(lines: list[str], layout: Layout) -> str:

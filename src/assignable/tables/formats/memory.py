@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from assignable.arrays import Array
 from assignable.errors import InputError
-from assignable.tables.cells import NUMBER_TYPES, Column, Sheet, column_of, from_numpy
+from assignable.tables.cells import NUMBER_TYPES, Cells, Column, Sheet, column_of, from_numpy
 from assignable.tables.limits import MAX_ROWS, check_shape
 
 
@@ -98,7 +98,7 @@ def _columns_sheet(columns: Sequence[tuple[Any, Any]]) -> Sheet:
     return Sheet.of([name for name, _ in columns], [_column(cells) for _, cells in columns])
 
 
-def _column(cells: Any) -> Column:
+def _column(cells: Any) -> Column | Cells:
     if isinstance(cells, list | tuple):
         return column_of(cells)
     if hasattr(cells, "__arrow_array__") or getattr(cells, "tz", None):
