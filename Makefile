@@ -29,6 +29,8 @@ install: $(UV)
 
 install-dev: $(UV)
 	$(UV) sync --locked --compile-bytecode --all-groups --quiet
+	@# Under PYTHONDONTWRITEBYTECODE, each of the tests' hundreds of processes would compile the source anew.
+	$(BIN)/python -m compileall -q src flows serving
 
 .tools/bin/uv:
 	python3 -m venv .tools
