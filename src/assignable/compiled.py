@@ -1,11 +1,16 @@
 """Loops that run as plain Python on little work and as machine code on much."""
 
+import hashlib
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from assignable.arrays import atomic_write
 
 # Never "nnan" or "ninf": Numba shares its helpers among all kernels of a process, so one kernel compiled with
 # them can take the tests for NaN out of the next.
@@ -44,6 +49,8 @@ class Kernel:
             np.asarray(each).tobytes() for each in used if isinstance(each, int | float | np.ndarray)
         )
         self.function.__qualname__ += f"_{zlib.crc32(constants + repr(_FAST_MATH).encode()):08x}"
+        if folder := numba.config.CACHE_DIR:  # type: ignore[attr-defined]
+            _file_by_content(self.function, Path(folder))
         compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath={*_FAST_MATH})(self.function)
         try:
             compiled.enable_caching()
@@ -66,6 +73,21 @@ class Kernel:
 
 
 kernel = Kernel
+
+
+def _file_by_content(function: Callable[..., Any], cache: Path) -> None:
+    """Numba files machine code under the source's path, and each Bento has its own copy of the source.
+
+    So the function is given one path for all copies that read the same.
+    """
+    with suppress(OSError):
+        source = Path(function.__code__.co_filename)
+        text = source.read_bytes()
+        key = hashlib.sha256(function.__module__.encode() + b"\0" + text).hexdigest()[:16]
+        if not (shared := cache.absolute() / "sources" / key / source.name).exists():
+            with atomic_write(shared) as scratch:
+                scratch.write_bytes(text)
+        function.__code__ = function.__code__.replace(co_filename=str(shared))
 
 
 def compile_from_now_on() -> None:
