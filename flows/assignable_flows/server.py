@@ -15,10 +15,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
-from assignable.environment import STATE, sqlite_url
+from assignable.environment import STATE, collect_rarely, sqlite_url
 from assignable.errors import InputError
 from assignable.probe import answers
 from assignable_flows.processes import is_held, owner_lock, supervised
@@ -32,6 +33,8 @@ _API = "PREFECT_API_URL"
 _ALWAYS = {
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+    # Even with no blocks to register, the memo would import every plug-in, and so Dask.
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
 }
 _FOR_ONE_RUN = {"PREFECT_SERVER_UI_ENABLED": "false"} | {
@@ -49,9 +52,19 @@ def free_port(wanted: int = 0) -> int:
         raise InputError(f"Cannot listen on port {wanted}: {error}. Choose another with --port.") from None
 
 
+def is_up(url: str) -> bool:
+    """For polling. Trying the port first spares the starting server's core: a request loads certificates."""
+    address = urlsplit(url)
+    try:
+        socket.create_connection((address.hostname, address.port or 80), timeout=5).close()
+    except OSError:
+        return False
+    return answers(url)
+
+
 def await_server(process: subprocess.Popen[bytes], url: str, log: Path) -> None:
     deadline = time.monotonic() + START_SECONDS
-    while not answers(url):
+    while not is_up(url):
         if process.poll() is not None or time.monotonic() > deadline:
             raise InputError(f"The server for {url} did not start. Its log is {log}.")
         time.sleep(0.05)
@@ -93,7 +106,7 @@ def _new_server(home: Path, lasting: bool, port: int, meanwhile: Callable[[], ob
         settings["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = sqlite_url(
             home / "prefect.db", "sqlite+aiosqlite"
         )
-    command = [sys.executable, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
+    command = [sys.executable, "-m", "uvicorn", "--factory", f"{__name__}:create_app"]
     command += ["--host", HOST, "--port", str(port), "--no-access-log", "--timeout-graceful-shutdown", "2"]
     with ExitStack() as stack:
         lock = stack.enter_context(owner_lock(home / f"{uuid.uuid4().hex}.owner"))
@@ -108,6 +121,14 @@ def _new_server(home: Path, lasting: bool, port: int, meanwhile: Callable[[], ob
             (home / "lasting.url").write_text(f"{origin}/api")
             stack.enter_context(owner_lock(home / "lasting.url"))
         yield f"{origin}/api"
+
+
+def create_app() -> Any:
+    """Prefect's application, in the server's own process."""
+    collect_rarely()
+    from prefect.server.api import server
+
+    return server.create_app()
 
 
 @contextmanager

@@ -1,7 +1,10 @@
 """Settings that the libraries read when they are imported: no telemetry, no noise, state in the workspace."""
 
+import atexit
+import gc
 import json
 import os
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -37,6 +40,7 @@ def configure(workspace: Path | None = None) -> None:
     """Call before importing Prefect, MLflow, DVC, BentoML, TensorFlow or ONNX Runtime. A user's own wins."""
     defaults = _NO_TELEMETRY | _NO_NOISE | {"KERAS_BACKEND": "tensorflow"}
     if workspace is not None:
+        collect_rarely()
         state = Path(workspace).resolve() / STATE
         defaults |= {
             "BENTOML_HOME": str(state / "bentoml"),
@@ -51,6 +55,13 @@ def configure(workspace: Path | None = None) -> None:
             os.environ[name] = ours[name] = value
     os.environ[_OURS] = json.dumps(ours)
     _keep_loopback_off_the_proxy()
+
+
+@cache
+def collect_rarely() -> None:
+    """The pipeline's libraries make many lasting objects, which the collector would visit over and over."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def sqlite_url(database: Path, scheme: str = "sqlite") -> str:
