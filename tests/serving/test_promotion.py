@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from itertools import count
+from threading import Event, Semaphore
 
 import numpy as np
 import pandas as pd
@@ -15,21 +16,23 @@ from assignable.diagnoser.saved import CHAMPION
 from assignable.simulation.dataset import default_families, draw_dataset
 from tests.serving.support import running
 
-CLIENTS, REQUESTS = 16, 10_000
+CLIENTS, TURNS = 16, 60
 
 
-def test_ten_thousand_requests_across_a_promotion(server, champion, challenger, wear):
-    rows, sent = wear[:36].to_dict("records"), count()
+def test_sixteen_clients_across_a_promotion(server, champion, challenger, wear):
+    rows, warm, promoted = wear[:36].to_dict("records"), Semaphore(0), Event()
     batch = json.dumps({"rows": wear.to_dict("records")})
     expected = [model.diagnose(wear).to_dict()["incidents"] for model in (champion, challenger)]
 
-    def act_as_client(_):
+    def act_as_client():
         """One stream, with a batch after every fourth row. Returns the models that answered, and when."""
-        state, models, changes = None, [], []
+        state, models, changes, since = None, [], [], 0
         with closing(HTTPConnection(server.url.removeprefix("http://"), timeout=120)) as connection:
-            for turn in range(REQUESTS // CLIENTS):
-                if next(sent) == REQUESTS // 2:
-                    server.promote(challenger)
+            for turn in count():
+                if turn == TURNS:
+                    warm.release()
+                if (since := since + promoted.is_set()) > TURNS:
+                    break
                 streaming = turn % 5 < 4
                 body = json.dumps({"rows": [rows[len(models) % 36]], "state": state}) if streaming else batch
                 # Now and then a new connection, which either worker may take.
@@ -49,13 +52,20 @@ def test_ten_thousand_requests_across_a_promotion(server, champion, challenger, 
         return models, changes
 
     with ThreadPoolExecutor(CLIENTS) as pool:
-        streams = list(pool.map(act_as_client, range(CLIENTS)))
-    assert next(sent) == REQUESTS
-    for models, changes in streams:
+        clients = [pool.submit(act_as_client) for _ in range(CLIENTS)]
+        try:
+            # However the server shares its time, every client is in mid-stream at the promotion.
+            for each in clients:
+                each.add_done_callback(lambda _: warm.release())
+            for _ in clients:
+                warm.acquire()
+            server.promote(challenger)
+        finally:
+            promoted.set()
+    for models, changes in (each.result() for each in clients):
         before = models.count(champion.fingerprint)
         assert models == [champion.fingerprint] * before + [challenger.fingerprint] * (len(models) - before)
-        assert changes == [before] * (0 < before < len(models))
-    assert sum(len(changes) for _, changes in streams) >= CLIENTS // 2
+        assert changes == [before] and 0 < before < len(models)
 
 
 def test_an_open_incident_outlives_a_promotion(server, client, challenger, wear):
