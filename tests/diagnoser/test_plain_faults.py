@@ -18,7 +18,8 @@ from benchmarks.trust import plain_faults, plants
 @pytest.mark.parametrize("kind", plain_faults.KINDS)
 def test_each_kind_is_right(kind):
     # Each is right in 95% of seeds or more, so two misses in five would be a fault.
-    assert sum(plain_faults.trial(kind, seed) for seed in range(500, 505)) >= 4
+    right = sum(plain_faults.trial(kind, seed) for seed in range(500, 504))
+    assert right == 4 or (right == 3 and plain_faults.trial(kind, 504))
 
 
 def test_a_random_walk_does_not_dull_the_other_variables():
