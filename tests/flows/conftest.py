@@ -9,9 +9,10 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -19,6 +20,8 @@ import pandas as pd
 import psutil
 import pytest
 from assignable_flows.processes import owner_lock, supervised
+from assignable_flows.server import free_port, is_up
+from filelock import FileLock
 
 import assignable
 from assignable.environment import configure
@@ -148,6 +151,10 @@ class Site:
             time.sleep(pause)
         return found
 
+    def until_up(self, url, said):
+        """`said` is what `background` yields: it fails if the server has ended."""
+        self.until(lambda: said() is not None and is_up(url))
+
     @staticmethod
     def post(url, body, headers=()):
         headers = {"Content-Type": "application/json", **dict(headers)}
@@ -162,27 +169,82 @@ def site_at():
 
 
 @pytest.fixture(scope="session")
-def first_run(tmp_path_factory, examples):
-    """The roller head example after its first run, and what the command printed. Tests only read it."""
+def _made_once(tmp_path_factory, examples):
+    """The first worker that asks makes the first run for all."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "first run"
     # In a folder whose name means something in a URL, and behind a proxy that refuses every call.
-    site = Site(tmp_path_factory.mktemp("first") / "100%20 sure?" / "roller head")
-    site.root.parent.mkdir()
-    site.init("--baseline", examples / "tool_wear.csv", "--baseline-rows", 24)
-    with socket.socket() as proxy:
-        proxy.bind(("127.0.0.1", 0))
-        settings = {
-            "http_proxy": f"http://127.0.0.1:{proxy.getsockname()[1]}",
-            "no_proxy": "",
-            "NO_PROXY": "",
-        }
-        return site, replace(site, settings=settings).assignable("run")
+    site, output = Site(folder / "first" / "100%20 sure?" / "roller head"), folder / "printed.json"
+    with FileLock(folder.with_suffix(".lock")):
+        if not output.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            site.root.parent.mkdir(parents=True)
+            site.init("--baseline", examples / "tool_wear.csv", "--baseline-rows", 24)
+            with socket.socket() as proxy:
+                proxy.bind(("127.0.0.1", 0))
+                address = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+                settings = {"http_proxy": address, "no_proxy": "", "NO_PROXY": ""}
+                done = replace(site, settings=settings).assignable("run")
+            site.copy(folder / "finished")
+            output.write_text(json.dumps({"stdout": done.stdout, "stderr": done.stderr}))
+    return site, SimpleNamespace(**json.loads(output.read_text())), Site(folder / "finished")
 
 
 @pytest.fixture(scope="session")
-def finished(first_run):
-    return first_run[0]
+def first_run(_made_once):
+    """The roller head example where it had its first run, and what the command printed. For one test file."""
+    return _made_once[:2]
+
+
+@pytest.fixture(scope="session")
+def finished(_made_once):
+    """A copy of it, to copy and to read files from. Opening its databases would disturb those who copy."""
+    return _made_once[2]
 
 
 @pytest.fixture
 def copied(finished, tmp_path):
     return finished.copy(tmp_path / "copy")
+
+
+class _SharedPrefect(ExitStack):
+    settings = None
+
+    def start(self, home):
+        port = free_port()
+        url = f"http://127.0.0.1:{port}/api"
+        site = Site(home, {"PREFECT_HOME": str(home), "PREFECT_SERVER_ANALYTICS_ENABLED": "false"})
+        script = (
+            "import signal; from assignable_flows.server import prefect_server\n"
+            f"with prefect_server(port={port}): signal.pause()"
+        )
+        site.until_up(f"{url}/health", self.enter_context(site.background(sys.executable, "-c", script)))
+        self.settings = {"PREFECT_API_URL": url}
+        self.callback(setattr, self, "settings", None)
+
+
+_shared = _SharedPrefect()
+
+
+@pytest.fixture
+def prefect(finished, tmp_path_factory):
+    """The settings that name one server for many tests' runs, which spares each its start."""
+    if _shared.settings is None:
+        home = tmp_path_factory.mktemp("prefect")
+        # A new database would go through all of Prefect's migrations.
+        for part in finished.root.glob(".assignable/prefect/prefect.db*"):
+            shutil.copy(part, home)
+        _shared.start(home)
+    return _shared.settings
+
+
+def pytest_runtest_teardown(item, nextitem):
+    """Left idle, the server would take its share of a core from all later tests."""
+    if nextitem is None or nextitem.path.parent != item.path.parent:
+        _shared.close()
+
+
+@pytest.fixture
+def hosted(copied, prefect):
+    """A copy whose runs report to that server."""
+    return replace(copied, settings=prefect)

@@ -12,19 +12,21 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from assignable_flows.server import answers, free_port
+from assignable_flows.server import free_port
 from ruamel.yaml import YAML
 
 INFRA = Path(__file__).parents[2] / "infra"
 SECRETS = {"POSTGRES_PASSWORD": "for-a-test", "ASSIGNABLE_TOKEN": "a-token-for-a-test-and-nothing-else"}
 
 
-def test_a_dask_scheduler_with_two_workers_gives_the_same_metrics(finished, site_at, tmp_path, examples):
-    site, port = site_at(tmp_path / "line"), free_port()
+def test_a_dask_scheduler_with_two_workers_gives_the_same_metrics(
+    finished, site_at, prefect, tmp_path, examples
+):
+    site, port = site_at(tmp_path / "line", prefect), free_port()
     address = f"tcp://127.0.0.1:{port}"
     site.init("--baseline", examples / "tool_wear.csv", "--baseline-rows", 24)
     site.set({"execution.dask": address})
-    cluster = replace(site, root=tmp_path / "cluster")
+    cluster = site_at(tmp_path / "cluster")
     cluster.root.mkdir()
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     worker = ("dask", "worker", address, "--nthreads", 1, "--no-nanny", *local)
@@ -33,10 +35,12 @@ def test_a_dask_scheduler_with_two_workers_gives_the_same_metrics(finished, site
         cluster.background(*worker),
         cluster.background(*worker),
     ):
-        site.run()
         from distributed import Client
 
-        with Client(address) as client:
+        with Client(address, timeout=600) as client:
+            # A worker that came late would find the work done.
+            client.wait_for_workers(2, timeout=600)
+            site.run()
             executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert len(executed) == 2 and min(executed.values()) > 0
     assert site.scores == finished.scores
@@ -149,10 +153,9 @@ def test_the_compose_arrangement_as_plain_processes(copied, tmp_path, examples):
             return stack.enter_context(home.background(*shlex.split(services[name]["command"])))
 
         for name, said in {name: start(name) for name in ("mlflow", "prefect", "bento")}.items():
-            url = services[name]["healthcheck"]["test"][-1]
-            copied.until(lambda said=said, url=url: said() is not None and answers(url))
+            copied.until_up(services[name]["healthcheck"]["test"][-1], said)
         worker = start("worker")
-        copied.until(lambda: worker() is not None and ask("prefect", "SELECT name FROM work_pool"))
+        copied.until(lambda: worker() is not None and ask("prefect", "SELECT name FROM work_pool"), pause=0.5)
 
         shared = replace(copied, settings=image | services["worker"]["environment"])
         shared.assignable("schedule", "--cron", "0 0 29 2 *", "--pool", "assignable")
@@ -162,7 +165,7 @@ def test_the_compose_arrangement_as_plain_processes(copied, tmp_path, examples):
         )
         run = shared.post(f"{api}/deployments/{deployment}/create_flow_run", {})["id"]
         ended = f"SELECT state_type FROM flow_run WHERE id = '{run}' AND end_time IS NOT NULL"
-        assert copied.until(lambda: ask("prefect", ended), pause=0.5).strip() == "COMPLETED", worker()
+        assert copied.until(lambda: ask("prefect", ended), pause=1).strip() == "COMPLETED", worker()
 
         assert (
             ask("mlflow", "SELECT name, alias FROM registered_model_aliases").strip()

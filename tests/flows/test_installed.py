@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 SOURCE = ("pyproject.toml", "README.md", "params.yaml", "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config")
 
 
-def test_init_and_run_from_a_git_url_and_from_a_wheel(site_at, tmp_path, examples):
+def test_init_and_run_from_a_git_url_and_from_a_wheel(site_at, prefect, tmp_path, examples):
     repository = site_at(tmp_path / "repository")
     for name in ("src", "flows", "serving"):
         shutil.copytree(ROOT / name, repository.root / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -40,7 +40,7 @@ def test_init_and_run_from_a_git_url_and_from_a_wheel(site_at, tmp_path, example
         == 0
     )
 
-    site = site_at(tmp_path / "line", {"PYTHONPATH": str(tmp_path / "git")})
+    site = site_at(tmp_path / "line", prefect | {"PYTHONPATH": str(tmp_path / "git")})
     where = site.shell(
         sys.executable, "-c", "import assignable_flows; print(assignable_flows.__file__)"
     ).stdout

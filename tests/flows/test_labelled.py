@@ -7,8 +7,8 @@ import assignable
 from assignable.workspace.params import load_params
 
 
-def test_synthetic_control_through_the_pipeline(site_at, tmp_path, shared_data):
-    site, folder = site_at(tmp_path / "shapes"), shared_data / "synthetic_control"
+def test_synthetic_control_through_the_pipeline(site_at, prefect, tmp_path, shared_data):
+    site, folder = site_at(tmp_path / "shapes", prefect), shared_data / "synthetic_control"
     site.assignable(
         "init", ".", "--windows", folder / "ucr_train.csv", "--test-windows", folder / "ucr_test.csv"
     )
@@ -21,9 +21,9 @@ def test_synthetic_control_through_the_pipeline(site_at, tmp_path, shared_data):
     assert list(site.read("reports/leaderboard.json")["left_out"]) == ["tsf"]
 
 
-def test_confirmed_incidents_join_simulated_windows_of_a_given_process(site_at, tmp_path, examples):
+def test_confirmed_incidents_join_simulated_windows_of_a_given_process(site_at, prefect, tmp_path, examples):
     """The network also shows that TensorFlow stays quiet and that its learning curves reach MLflow."""
-    site, rng = site_at(tmp_path / "mixed"), np.random.default_rng(0)
+    site, rng = site_at(tmp_path / "mixed", prefect), np.random.default_rng(0)
     (tmp_path / "causes.csv").write_text("pattern,cause\nshift,a new batch of bar stock\n")
     site.init(
         "--baseline", examples / "tool_wear.csv", "--causes", tmp_path / "causes.csv", "--patterns", "shift"

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -42,11 +43,16 @@ def test_after_kill_9_at_six_moments_nothing_is_lost_or_left_and_the_next_run_fi
             log.open("w") as output,
             subprocess.Popen(["assignable", "run"], stderr=output, **options) as run,
         ):
-            site.until(lambda run=run, reached=reached: run.poll() is not None or reached(), pause=0.01)
+            site.until(lambda run=run, reached=reached: run.poll() is not None or reached(), pause=0.05)
             assert run.poll() is None, f"the run ended before {moment}"
             if moment == "Prefect starts":
-                assert "is busy" in site.assignable("run", status=2).stderr
-                assert "is busy" in site.assignable("rollback", status=2).stderr
+                # Held still, it cannot pass the later moments while these two commands start.
+                run.send_signal(signal.SIGSTOP)
+                try:
+                    assert "is busy" in site.assignable("run", status=2).stderr
+                    assert "is busy" in site.assignable("rollback", status=2).stderr
+                finally:
+                    run.kill()
             run.kill()
         site.until(lambda: not site.processes())
         assert assignable.load(site.root).arl0 in (370, 300), moment

@@ -7,10 +7,10 @@ from pathlib import Path
 ARCHIVE = Path(__file__).parents[1] / "released" / "workspace_1.tar.xz"
 
 
-def test_workspace_1_keeps_its_versions_and_its_intake_and_runs_on(site_at, tmp_path, examples):
+def test_workspace_1_keeps_its_versions_and_its_intake_and_runs_on(site_at, prefect, tmp_path, examples):
     with tarfile.open(ARCHIVE) as archive:
         archive.extractall(tmp_path, filter="data")
-    site = site_at(tmp_path / "line4")
+    site = site_at(tmp_path / "line4", prefect)
     before = site.history.events
     assert [(event.version, event.action) for event in before] == [(1, "promoted"), (2, "promoted")]
     answer = site.assignable("diagnose", examples / "loading_error.csv", "--model", ".", "--json")

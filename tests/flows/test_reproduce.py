@@ -13,11 +13,11 @@ import pytest
 from assignable.cli.main import main
 
 
-def test_a_killed_run_resumes_and_is_logged(tmp_path):
+def test_a_killed_run_resumes_and_is_logged(prefect, tmp_path):
     command = [sys.executable, "-m", "assignable", "reproduce", "shao2019", "--quick", "--tables", "8,chart"]
     ours = ("MLFLOW_", "PREFECT_", "ASSIGNABLE_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    options = {"cwd": tmp_path, "env": environment, "text": True}
+    options = {"cwd": tmp_path, "env": environment | prefect, "text": True}
     with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as first:
         next(line for line in first.stderr if line.startswith("1/5"))
         first.send_signal(signal.SIGKILL)

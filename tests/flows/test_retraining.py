@@ -62,5 +62,5 @@ def test_a_schedule_is_killed_and_its_copy_tells_retrains_and_is_stopped(copied,
     ("cron", "cause"),
     [("nightly", "five cron fields"), ("0 0 2 * * *", "6 fields"), ("0 0 30 2 *", "no such date")],
 )
-def test_a_bad_timetable_is_refused(finished, cron, cause):
-    assert cause in finished.assignable("schedule", "--cron", cron, status=2).stderr
+def test_a_bad_timetable_is_refused(copied, cron, cause):
+    assert cause in copied.assignable("schedule", "--cron", cron, status=2).stderr

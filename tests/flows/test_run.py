@@ -10,13 +10,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from assignable_flows.server import answers, free_port
+from assignable_flows.server import free_port
 
 import assignable
 from assignable.pipeline.tracking import find_experiment
 
 STAGES = {"baseline", "pin", "generate", "encode", "train@svc", "train@likelihood", "calibrate",
           "evaluate", "track", "register", "mirror", "bento", "diagnose"}  # fmt: skip
+
+
+@pytest.fixture
+def original(first_run):
+    return first_run[0]
 
 
 def moves(incident):
@@ -36,20 +41,20 @@ def test_the_tool_wear_is_found_and_reported(first_run):
     )
 
 
-def test_prefect_has_a_finished_task_for_each_stage(finished):
-    tasks = dict(finished.query("prefect/prefect.db", "SELECT name, state_type FROM task_run"))
+def test_prefect_has_a_finished_task_for_each_stage(original):
+    tasks = dict(original.query("prefect/prefect.db", "SELECT name, state_type FROM task_run"))
     assert tasks == dict.fromkeys(STAGES, "COMPLETED")
 
 
-def test_nothing_is_written_beside_the_workspace(finished):
-    assert {path.name for path in finished.root.parent.parent.iterdir()} == {finished.root.parent.name}
+def test_nothing_is_written_beside_the_workspace(original):
+    assert {path.name for path in original.root.parent.parent.iterdir()} == {original.root.parent.name}
 
 
-def test_mlflow_has_comparable_runs_under_one_parent(finished):
-    board = finished.read("reports/leaderboard.json")
-    with finished.mlflow() as mlflow:
+def test_mlflow_has_comparable_runs_under_one_parent(original):
+    board = original.read("reports/leaderboard.json")
+    with original.mlflow() as mlflow:
         client = mlflow.MlflowClient()
-        parent = client.get_run(finished.read("build/tracked.json")["mlflow_run"])
+        parent = client.get_run(original.read("build/tracked.json")["mlflow_run"])
         runs = client.search_runs(
             [parent.info.experiment_id], f"tags.mlflow.parentRunId = '{parent.info.run_id}'"
         )
@@ -62,7 +67,7 @@ def test_mlflow_has_comparable_runs_under_one_parent(finished):
             took = (run.info.end_time - run.info.start_time) / 1000
             assert took == pytest.approx(run.data.metrics["train_seconds"], abs=0.002)
             assert run.data.params["generate.several"] == "0.25" and run.inputs.dataset_inputs
-            assert run.data.tags["dvc.datasets"] in (finished.root / "dvc.lock").read_text()
+            assert run.data.tags["dvc.datasets"] in (original.root / "dvc.lock").read_text()
             assert "confusion_matrix.png" in [file.path for file in client.list_artifacts(run.info.run_id)]
 
 
@@ -84,8 +89,8 @@ def test_logged_models_load_as_pyfunc_and_hold_no_pickle(copied, examples):
     assert not list(copied.root.rglob("*.pkl"))
 
 
-def test_a_logged_model_brings_its_code_and_asks_no_registry_for_it(finished, tmp_path):
-    with finished.mlflow() as mlflow:
+def test_a_logged_model_brings_its_code_and_asks_no_registry_for_it(original, tmp_path):
+    with original.mlflow() as mlflow:
         folder = Path(mlflow.artifacts.download_artifacts("models:/roller-head@champion", dst_path=tmp_path))
     required = (folder / "requirements.txt").read_text() + (folder / "conda.yaml").read_text()
     assert "numba==" in required and "assignable" not in required and "tensorflow" not in required
@@ -94,12 +99,12 @@ def test_a_logged_model_brings_its_code_and_asks_no_registry_for_it(finished, tm
         "model.predict(pandas.DataFrame({'ID1': [7.94], 'ID2': 7.94}));"
         "print(sys.modules['assignable'].__file__)"
     )
-    assert finished.shell(sys.executable, "-c", script, folder).stdout.startswith(str(folder / "code"))
+    assert original.shell(sys.executable, "-c", script, folder).stdout.startswith(str(folder / "code"))
 
 
-def test_the_bento_gives_the_incidents_that_the_command_gives(finished, examples):
+def test_the_bento_gives_the_incidents_that_the_command_gives(original, examples):
     site, port = (
-        type(finished)(finished.root, {"BENTOML_HOME": str(finished.root / ".assignable/bentoml")}),
+        type(original)(original.root, {"BENTOML_HOME": str(original.root / ".assignable/bentoml")}),
         free_port(),
     )
     tag, url = site.read("build/bento.json")["tag"], f"http://127.0.0.1:{port}"
@@ -107,7 +112,7 @@ def test_the_bento_gives_the_incidents_that_the_command_gives(finished, examples
         "bentoml", "serve", tag, "--host", "127.0.0.1", "--port", port, "--do-not-track"
     ) as said:
         printed = site.assignable("diagnose", examples / "tool_wear.csv", "--model", ".", "--json").stdout
-        site.until(lambda: said() is not None and answers(f"{url}/readyz"))
+        site.until_up(f"{url}/readyz", said)
         served = site.post(
             f"{url}/diagnose", {"rows": pd.read_csv(examples / "tool_wear.csv").to_dict("records")}
         )
@@ -123,12 +128,12 @@ def test_with_nothing_changed_a_moved_workspace_starts_no_server_and_trains_noth
     assert "up to date" in copied.shell("dvc", "status").stdout
 
 
-def test_a_healthy_delivery_renews_the_baseline_and_trains_no_classifier(copied):
-    copied.deliver("monday.csv", 100)
-    assert copied.run() == {"baseline", "pin", "calibrate", "register", "mirror", "bento", "diagnose"}
-    assert copied.history.champion == 2
-    assert "up to date" in copied.shell("dvc", "status").stdout
-    with copied.mlflow() as mlflow:
+def test_a_healthy_delivery_renews_the_baseline_and_trains_no_classifier(hosted):
+    hosted.deliver("monday.csv", 100)
+    assert hosted.run() == {"baseline", "pin", "calibrate", "register", "mirror", "bento", "diagnose"}
+    assert hosted.history.champion == 2
+    assert "up to date" in hosted.shell("dvc", "status").stdout
+    with hosted.mlflow() as mlflow:
         client = mlflow.MlflowClient()
         version = client.get_model_version_by_alias("roller-head", "champion")
         run = client.get_run(version.run_id)
@@ -138,44 +143,44 @@ def test_a_healthy_delivery_renews_the_baseline_and_trains_no_classifier(copied)
     assert {"false_alarms", "right_variable", "right_pattern", "arl_at_1_sigma"} < run.data.metrics.keys()
 
 
-def test_the_incident_is_told_although_a_stage_of_the_users_fails(copied):
-    with (copied.root / "dvc.yaml").open("a") as graph:
+def test_the_incident_is_told_although_a_stage_of_the_users_fails(hosted):
+    with (hosted.root / "dvc.yaml").open("a") as graph:
         graph.write("\n  own:\n    cmd: echo no luck; exit 1\n    deps: [build/process.npz]\n")
-    copied.deliver("monday.csv", 15, shift=5)
-    printed = copied.assignable("run", status=3).stderr
+    hosted.deliver("monday.csv", 15, shift=5)
+    printed = hosted.assignable("run", status=3).stderr
     assert "from row 1 of monday.csv" in printed and "own: failed" in printed and "no luck" in printed
 
 
-def test_an_upgrade_of_the_code_and_of_mlflow_repeats_the_training_and_keeps_the_runs(copied):
-    store = copied.root / ".assignable/mlflow"
+def test_an_upgrade_of_the_code_and_of_mlflow_repeats_the_training_and_keeps_the_runs(hosted):
+    store = hosted.root / ".assignable/mlflow"
     downgrade = (
         "import sys; from alembic import command; from mlflow.store.db.utils import _get_alembic_config;"
         "command.downgrade(_get_alembic_config(sys.argv[1]), '-1')"
     )
-    copied.shell(sys.executable, "-c", downgrade, f"sqlite:///{store}/mlflow.db")
+    hosted.shell(sys.executable, "-c", downgrade, f"sqlite:///{store}/mlflow.db")
     (store / "mlflow.version").write_text("3.0")
     script = (
         "from assignable.pipeline import lineage; from assignable.cli.main import main;"
         "lineage.digest = lambda _: 'another'; assert main(['run']) == 0"
     )
-    copied.shell(sys.executable, "-c", script)
-    assert {stage["name"] for stage in copied.read("reports/timing.json")["stages"]} == STAGES - {
+    hosted.shell(sys.executable, "-c", script)
+    assert {stage["name"] for stage in hosted.read("reports/timing.json")["stages"]} == STAGES - {
         "mirror",
         "diagnose",
     }
-    assert len(copied.query("mlflow/mlflow.db", "SELECT 1 FROM runs WHERE name LIKE 'comparison%'")) == 2
+    assert len(hosted.query("mlflow/mlflow.db", "SELECT 1 FROM runs WHERE name LIKE 'comparison%'")) == 2
 
 
-def test_one_setting_reruns_only_what_depends_on_it(finished, copied):
-    champion = (copied.root / "models/champion.assignable").stat()
-    copied.set({"classifiers.svc": {"c": 0.5}, "retention.keep": 1})
-    assert copied.run() == {"train@svc", "evaluate", "register", "track"}
-    assert copied.scores["svc"] != finished.scores["svc"]
-    assert (copied.root / "models/champion.assignable").stat().st_mtime_ns == champion.st_mtime_ns
-    with copied.mlflow() as mlflow:
+def test_one_setting_reruns_only_what_depends_on_it(finished, hosted):
+    champion = (hosted.root / "models/champion.assignable").stat()
+    hosted.set({"classifiers.svc": {"c": 0.5}, "retention.keep": 1})
+    assert hosted.run() == {"train@svc", "evaluate", "register", "track"}
+    assert hosted.scores["svc"] != finished.scores["svc"]
+    assert (hosted.root / "models/champion.assignable").stat().st_mtime_ns == champion.st_mtime_ns
+    with hosted.mlflow() as mlflow:
         runs = mlflow.search_runs(search_all_experiments=True)
-    assert runs["artifact_uri"].str.startswith(copied.root.as_uri()).all()
-    models = [*copied.root.glob(".assignable/mlflow/artifacts/models/*/artifacts/MLmodel")]
+    assert runs["artifact_uri"].str.startswith(hosted.root.as_uri()).all()
+    models = [*hosted.root.glob(".assignable/mlflow/artifacts/models/*/artifacts/MLmodel")]
     assert len(models) == 3, "the registered one, and the two classifiers of the last comparison"
 
 
@@ -183,12 +188,12 @@ def test_one_setting_reruns_only_what_depends_on_it(finished, copied):
     ("settings", "cause"),
     [({"data.baseline": "absent.csv"}, "absent.csv"), ({"data.exclude": [99]}, "Cannot exclude row 99")],
 )
-def test_bad_input_leaves_earlier_results_whole(finished, copied, settings, cause):
-    copied.set(settings)
-    printed = copied.assignable("run", status=2).stderr
+def test_bad_input_leaves_earlier_results_whole(finished, hosted, settings, cause):
+    hosted.set(settings)
+    printed = hosted.assignable("run", status=2).stderr
     assert cause in printed.splitlines()[-1] and "Traceback" not in printed
     for name in ("models/champion.assignable", "reports/leaderboard.json", "reports/diagnosis/report.html"):
-        assert (copied.root / name).read_bytes() == (finished.root / name).read_bytes()
+        assert (hosted.root / name).read_bytes() == (finished.root / name).read_bytes()
 
 
 def test_dvc_repro_alone_gives_the_same_metrics_and_champion(finished, site_at, tmp_path, examples):
@@ -200,18 +205,18 @@ def test_dvc_repro_alone_gives_the_same_metrics_and_champion(finished, site_at, 
     assert assignable.load(site.root).fingerprint == assignable.load(finished.root).fingerprint
 
 
-def test_a_backup_has_the_newest_delivery_and_restores_everything(finished, copied, tmp_path):
-    copied.shell("dvc", "remote", "add", "--default", "store", tmp_path / "remote")
-    copied.deliver("late.csv", 3)
-    copied.assignable("backup")
+def test_a_backup_has_the_newest_delivery_and_restores_everything(finished, hosted, tmp_path):
+    hosted.shell("dvc", "remote", "add", "--default", "store", tmp_path / "remote")
+    hosted.deliver("late.csv", 3)
+    hosted.assignable("backup")
     for name in ("data", "build", "models", "reports", ".assignable", ".dvc/cache"):
-        shutil.rmtree(copied.root / name)
-    copied.shell("dvc", "pull")
+        shutil.rmtree(hosted.root / name)
+    hosted.shell("dvc", "pull")
     for name in ("data/tool_wear.csv", "models/champion.assignable", "build/datasets/test.npz"):
-        assert (copied.root / name).read_bytes() == (finished.root / name).read_bytes()
-    assert copied.run() == {"mirror", "bento", "track"}
-    assert "late.csv" in copied.read("reports/incidents/findings.json")["verdict"]
-    with copied.mlflow() as mlflow:
+        assert (hosted.root / name).read_bytes() == (finished.root / name).read_bytes()
+    assert hosted.run() == {"mirror", "bento", "track"}
+    assert "late.csv" in hosted.read("reports/incidents/findings.json")["verdict"]
+    with hosted.mlflow() as mlflow:
         assert mlflow.MlflowClient().get_model_version_by_alias("roller-head", "champion").version == 1
 
 

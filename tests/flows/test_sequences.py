@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from assignable_flows.server import answers, free_port
 
 import assignable
 from assignable.workspace.deliveries.journal import Journal
@@ -129,26 +128,12 @@ class Operator:
         assert champion.process.mean == pytest.approx([self.normal, 0], abs=0.5)
 
 
-@pytest.fixture(scope="module")
-def prefect(site_at, tmp_path_factory):
-    """One server for all runs, which spares each its start."""
-    folder, port = tmp_path_factory.mktemp("prefect"), free_port()
-    settings = {"PREFECT_HOME": str(folder), "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
-    site, url = (
-        site_at(folder, settings | {"PREFECT_SERVER_UI_ENABLED": "false"}),
-        f"http://127.0.0.1:{port}/api",
-    )
-    with site.background("prefect", "server", "start", "--host", "127.0.0.1", "--port", port) as said:
-        site.until(lambda: said() is not None and answers(f"{url}/health"))
-        yield url
-
-
 # SEQUENCE_SEEDS="1 2 3" tries others.
 @pytest.mark.parametrize("seed", [*map(int, os.environ.get("SEQUENCE_SEEDS", "23").split())])
 def test_after_every_step_all_records_agree_and_no_fault_is_learned_or_unheard(
     site_at, prefect, tmp_path, seed
 ):
-    rng, site = np.random.default_rng(seed), site_at(tmp_path / "line", {"PREFECT_API_URL": prefect})
+    rng, site = np.random.default_rng(seed), site_at(tmp_path / "line", prefect)
     steps = rng.permutation(STEPS).tolist()
     pd.DataFrame(rng.standard_normal((300, 2)), columns=["a", "b"]).to_csv(
         tmp_path / "first.csv", index=False
