@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.speed.tables import target_sheet
 from benchmarks.speed.workload import Workload
 
-PARTS = ("fitting", "charts", "diagnosis", "layouts", "command", "endpoint", "latency")
+PARTS = ("fitting", "charts", "capability", "diagnosis", "layouts", "command", "endpoint", "latency")
 
 
 def main(argv: list[str] | None = None) -> None:

@@ -7,7 +7,17 @@ from pathlib import Path
 
 from benchmarks.speed.tables import target_sheet
 
-PARTS = ("plain_faults", "false_alarms", "counts", "groups", "detection", "windows", "year", "plants")
+PARTS = (
+    "plain_faults",
+    "false_alarms",
+    "counts",
+    "groups",
+    "capability",
+    "detection",
+    "windows",
+    "year",
+    "plants",
+)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from assignable.charts.charting import chart
+    from assignable.diagnoser.capability.studying import capability
     from assignable.diagnoser.fitting import fit
     from assignable.diagnoser.loading import load
     from assignable.diagnoser.model import Diagnoser
@@ -14,13 +15,14 @@ if TYPE_CHECKING:
     from assignable.process.model import Process
 
 __version__ = "0.1.0"
-__all__ = ["Diagnoser", "InputError", "Process", "chart", "fit", "load"]
+__all__ = ["Diagnoser", "InputError", "Process", "capability", "chart", "fit", "load"]
 
 # Imported on first use, so that `assignable --help` does not wait for NumPy.
 _HOMES = {
     "Diagnoser": "diagnoser.model",
     "InputError": "errors",
     "Process": "process.model",
+    "capability": "diagnoser.capability.studying",
     "chart": "charts.charting",
     "fit": "diagnoser.fitting",
     "load": "diagnoser.loading",

@@ -15,6 +15,7 @@ from assignable.errors import InputError
 
 MAX_ROWS = 10_000_000
 USUAL_ARL0 = 370
+USUAL_PPK = 1.33
 
 
 @dataclass(frozen=True)
@@ -321,6 +322,7 @@ HEADING = (
 """What stands at the top of a report."""
 
 STUDYING = (
+    Option("required", NUMBER, "the Ppk that a capable process has", USUAL_PPK),
     Option(
         "distribution",
         NAME,

@@ -108,3 +108,10 @@ def test_limits_are_drawn_against_values_as_measured(foreseeing):
     page = render_report(model.with_specs("air=:5.5").diagnose(later))
     (plot,) = [part for part in page.split("<figure") if "USL 5.5</text>" in part]
     assert "as measured" in plot
+
+
+def test_a_variable_that_a_groups_baseline_lacks_is_still_held_to_its_limits(rows):
+    data = rows(length=200)[["a", "b"]].assign(cavity=["x", "y"] * 100)
+    data.loc[1:197:2, "b"], data.loc[199, "b"] = np.nan, 99
+    result = assignable.fit(data[:160], by="cavity", spec="b=:50").diagnose(data)
+    assert "1 of 101 values (1 of b), at row 200" in render_report(result)

@@ -86,6 +86,11 @@ def test_a_table_as_people_save_it(text, encoding):
     assert tabled(text, encoding).in_force() == BOTH
 
 
+def test_three_decimals_after_a_comma_are_no_thousands():
+    found = tabled("variable;LSL;USL\nWidth;7,939;7,945\nRange;1,125;2,5\n").lines
+    assert set(found) == {Spec("Width", 7.939, 7.945), Spec("Range", 1.125, 2.5)}
+
+
 def test_a_workbook_and_a_frame_with_tolerances():
     frame = pd.DataFrame(
         {"Feature": ["Width", "Bore"], "Nominal": [8, 3], "Tol -": [0.1, 1], "Tol +": [0.2, 1]}

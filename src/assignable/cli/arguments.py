@@ -75,6 +75,12 @@ def add_baseline_options(parser: argparse.ArgumentParser, required: bool = False
     return group
 
 
+def add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data", metavar="DATA", help="CSV, TSV, Excel, Parquet or JSON Lines; - for standard input"
+    )
+
+
 def add_json_option(parser: Any) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print JSON, and nothing else, on standard output"

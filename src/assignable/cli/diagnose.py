@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assignable.cli import arguments, inputs, output
 from assignable.cli.fit import fit_baseline
 from assignable.errors import InputError
-from assignable.options import BASELINE, FITTING, HEADING, MEANINGS, SPECIFYING, given
+from assignable.options import BASELINE, HEADING, given
 
 if TYPE_CHECKING:
     from assignable.diagnoser.model import Diagnoser
@@ -41,9 +40,7 @@ def register(subparsers: arguments.Subparsers) -> None:
         description="Judges DATA by a baseline or a saved model: what went wrong, where and since when.",
         epilog=_EXAMPLES,
     )
-    parser.add_argument(
-        "data", metavar="DATA", help="CSV, TSV, Excel, Parquet or JSON Lines; - for standard input"
-    )
+    arguments.add_data(parser)
     reference = arguments.add_baseline_options(parser, required=True)
     reference.add_argument("--model", metavar="PATH", help="a file from `assignable fit`, or a workspace")
     group = parser.add_argument_group("output")
@@ -60,13 +57,9 @@ def register(subparsers: arguments.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from assignable.diagnoser.saved import CHAMPION
-
-    champion = args.model and Path(args.model) / CHAMPION
-    output.check_outputs(
-        [args.report, args.scores], [args.data, args.baseline, args.model, champion, args.causes, args.specs]
-    )
-    diagnoser, data = _load(args) if args.model is not None else _fit(args)
+    sources = [args.data, args.baseline, args.causes, args.specs, *inputs.model_files(args)]
+    output.check_outputs([args.report, args.scores], sources)
+    diagnoser, data = inputs.read_model_and_data(args) if args.model is not None else _fit(args)
     with output.progress(f"Diagnosing {data.source}"):
         result = diagnoser.diagnose(data, **given(BASELINE, vars(args)))
         if args.scores is not None:
@@ -78,15 +71,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         _print(result, args)
     return int(args.fail_on_alarm and not result.in_control)
-
-
-def _load(args: argparse.Namespace) -> tuple[Diagnoser, Table]:
-    from assignable.diagnoser.loading import load
-
-    if fixed := [*given((*FITTING, *MEANINGS), vars(args))]:
-        raise InputError(f"--{fixed[0]} is fixed in a saved model. Give it to `assignable fit` instead.")
-    diagnoser = load(args.model).with_specs(**given(SPECIFYING, vars(args)))
-    return diagnoser, inputs.read_file(args.data, args, like=diagnoser.layout)
 
 
 def _fit(args: argparse.Namespace) -> tuple[Diagnoser, Table]:

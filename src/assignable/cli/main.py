@@ -16,7 +16,7 @@ from assignable import __version__
 from assignable.errors import BAD_INPUT, InputError
 from assignable.terminal import printable
 
-COMMANDS = ("diagnose", "fit", "chart", "simulate", "workspace", "serve", "reproduce")
+COMMANDS = ("diagnose", "fit", "capability", "chart", "simulate", "workspace", "serve", "reproduce")
 
 CRASHED = 3  # Python's own 1 would look like an alarm to a script that passes --fail-on-alarm.
 INTERRUPTED = 130

@@ -104,7 +104,9 @@ class Figures:
         )
         leading = [finding.name for index in self.gravest(most) for finding in incidents[index].variables[:1]]
         furthest = [process.names[j] for j in np.argsort(-reach, kind="stable")[:most]]
-        outside = [each["variable"] for each in self.result.out_of_spec]
+        outside = [
+            each["variable"] for each in self.result.out_of_spec if each["variable"] in process.columns
+        ]
         chosen = list(dict.fromkeys(leading + outside + furthest))[:most]
         return [
             panel

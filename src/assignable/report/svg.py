@@ -90,7 +90,9 @@ class Frame:
             )
             values = [0.0, *(value for value in rounds if value >= knee / 2)]
             values = [value for value in values if self.low <= squeeze(np.array(value), knee) <= self.high]
-        return [(float(self.y(value)), label) for value, label in zip(values, _labels(values), strict=True)]
+        return [
+            (float(self.y(value)), label) for value, label in zip(values, tick_labels(values), strict=True)
+        ]
 
     def _points(self, line: Line) -> zip[tuple[float, float]]:
         return zip(self.x(line.rows).tolist(), self.y(line.values).tolist(), strict=True)
@@ -108,7 +110,7 @@ def round_numbers(low: float, high: float, most: int, finest: float = 1e-300) ->
     return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _labels(values: list[float]) -> list[str]:
+def tick_labels(values: list[float]) -> list[str]:
     """With as many digits as tell neighbours apart."""
     if not values:
         return []

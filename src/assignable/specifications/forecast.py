@@ -41,8 +41,13 @@ def forecast(
     if len(series.rows) < _FEWEST_ROWS:
         return None
     rising = Series(series.rows, sign * series.values)
-    if (ahead := rows_to_reach(rising, noise, sign * (limit - process.mean[j]) / unit)) is None:
+    height = sign * (limit - process.mean[j]) / unit
+    if (ahead := rows_to_reach(rising, noise, height)) is None:
         return None
+    # An onset that is placed too early flattens the line, so the range also allows for a later one.
+    later = rising[rising.rows >= finding.onset_row + (episode.following[j].alarm - finding.onset_row) // 4]
+    if len(later.rows) >= _FEWEST_ROWS and (other := rows_to_reach(later, noise, height)):
+        ahead = ahead[0], min(ahead[1], other[1]), ahead[2]
     first, last = int(series.rows[0]), int(series.rows[-1])
     dated = (_time_at(rows, times.get(first), times.get(last), last - first) for rows in ahead)
     return Forecast(limit, last, *ahead, *dated)
@@ -51,8 +56,8 @@ def forecast(
 def rows_to_reach(series: Series, noise: Noise, limit: float) -> tuple[int, int, int | None] | None:
     """The rows after the last until its line rises to the limit, and the ends of Fieller's 95% interval.
 
-    The line is fitted by generalised least squares. It need not start from the baseline's mean, so a
-    misplaced onset does not tilt it. The interval has no upper end if the slope may be zero.
+    The line is fitted by generalised least squares. It need not start from the baseline's mean, so an
+    onset that is placed late does not tilt it. The interval has no upper end if the slope may be zero.
     """
     whiten = Whitener.of(series.rows, noise)
     design = whiten(np.stack([np.ones(len(series.rows)), series.rows - float(series.rows[-1])])).T

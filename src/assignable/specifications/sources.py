@@ -14,7 +14,9 @@ from assignable.tables.table import Table
 
 def given_specs(spec: Any, specs: Any, names: Sequence[str], by: Sequence[str] | None) -> Specs:
     """Of the variables `names`, in groups by the columns `by`. `spec` comes before the table `specs`."""
-    if isinstance(specs, Mapping) and all(NameIndex(names).find(str(name)) is not None for name in specs):
+    if isinstance(specs, Specs):
+        tabled = specs
+    elif isinstance(specs, Mapping) and all(NameIndex(names).find(str(name)) is not None for name in specs):
         tabled = _said(specs, names)
     else:
         tabled = NO_SPECS if specs is None else read_spec_table(specs, names, by or ())
@@ -50,7 +52,8 @@ def _said(spec: Any, names: Sequence[str]) -> Specs:
     for name, limits in spec.items():
         if (at := index.find(str(name))) is None:
             raise InputError(
-                f"{quoted(name)} has a specification, but is not among the variables: {listed(names)}."
+                f"{quoted(name)} has a specification, but is not among the variables: {listed(names)}. "
+                "If it is a column of measurements, name it among --columns."
             )
         if names[at] in lines:
             raise InputError(f"{quoted(names[at])} has two specifications. Give both limits in one.")

@@ -10,7 +10,7 @@ from typing import Any
 from assignable.errors import InputError
 from assignable.specifications.specs import Spec, Specs
 from assignable.tables import vocabulary
-from assignable.tables.cells import Aside, Sheet, as_list, column_of, is_missing
+from assignable.tables.cells import Aside, Sheet, as_list, column_of, is_missing, is_text
 from assignable.tables.formats.files import Upload, file_sheet
 from assignable.tables.formats.memory import memory_sheet
 from assignable.tables.groups import BETWEEN_LABELS
@@ -74,6 +74,13 @@ def _cells(source: Any) -> tuple[Line, list[Line], str | None]:
         *(aside.cells for aside in sheet.asides if aside.aligned and len(aside.cells) == len(header)),
         *zip(*map(as_list, sheet.cells.columns), strict=True),
     ]
+    if sheet.decimal == ",":
+        # Numbers that the reader has converted come back with a point, and 7.939 would pass for thousands.
+        converted = [not is_text(column) for column in sheet.cells.columns]
+        lines = [
+            [cell.replace(".", ",") if number else cell for cell, number in zip(line, converted, strict=True)]
+            for line in lines
+        ]
     if not any(map(_label, header[1:])) and any(_label(line[0]) for line in lines):
         turned: list[Line] = [*zip(header, *lines, strict=True)]
         header, *lines = turned
@@ -116,6 +123,6 @@ def _limits(name: str, cells: tuple[tuple[str, str], ...], decimal: str | None) 
         written = listed([f"{label} {quoted(cell)}" for label, cell in cells])
         raise InputError(
             f"the limits of {quoted(name)} are unclear: {written}. "
-            "Give numbers, with LSL below USL, or a nominal value with tolerances that have their signs."
+            "Write numbers such as 7.939, with LSL below USL, or a nominal value with signed tolerances."
         )
     return Spec.lenient(name, *stated.get(name, (None, None, None)))
