@@ -21,8 +21,10 @@ ISO_WITHOUT_ZONE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?"
 _COMPACT = re.compile(r"(\d{8})t(\d\d)(\d\d)(\d\d)")
 # The year may come last, as in C's "Tue Jan 2 08:00:00 2024".
 _CLOCK = re.compile(
-    r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-6]\d)(?:[.,:](\d{1,9}))?)?\s*(?:([ap])\.?m\.?)?"
-    r"\s*(?:z|(?:utc|gmt)?\s*([-+][01]\d)(?::?([0-5]\d))?|[a-z]{1,3}t|utc)?( \d{4})?$"
+    r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-6]\d))?"
+    r"(?:$|"  # Most times end here, and trying the rest on each would slow a large file.
+    r"(?:(?<=:\d\d:\d\d)[.,:](\d{1,9}))?\s*(?:([ap])\.?m\.?)?"
+    r"\s*(?:z|(?:utc|gmt)?\s*([-+][01]\d)(?::?([0-5]\d))?|[a-z]{1,3}t|utc)?( \d{4})?$)"
 )
 _NO_PART = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|(?<=\d)(st|nd|rd|th)\b|日")
 _FIELDS = re.compile(r"\d{8}|\w+ \w+ \d\d?|\w+ \w+ \d{4}|\d{4} \w+|\w+ \d{4}|[a-z]+ \d\d")
