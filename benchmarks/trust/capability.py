@@ -69,14 +69,15 @@ SKEWED_CASES = {
     "lognormal, σ = 0.5, φ = 0.5": Case(stats.lognorm(0.5), phi=0.5),
     "74 + lognormal, σ = 0.5": Case(stats.lognorm(0.5, 74)),
 }
+GAMMA_CASES = {"gamma(2)": Case(stats.gamma(2)), "Weibull(1.5)": Case(stats.weibull_min(1.5))}
 # None of these is among the families that are fitted.
 FOREIGN_CASES = {
-    "gamma(2)": Case(stats.gamma(2)),
-    "Weibull(1.5)": Case(stats.weibull_min(1.5)),
+    "log-logistic(5)": Case(stats.fisk(5)),
+    "beta(2, 8)": Case(stats.beta(2, 8)),
     "t(5)": Case(stats.t(5, 10)),
     "folded normal": Case(stats.foldnorm(0.5)),
 }
-CASES = NORMAL_CASES | SKEWED_CASES | FOREIGN_CASES
+CASES = NORMAL_CASES | SKEWED_CASES | GAMMA_CASES | FOREIGN_CASES
 FAULTS = {
     "step of 1σ, halfway": lambda noise, at: noise + (at > 0.5),
     "step of 2σ, last fifth": lambda noise, at: noise + 2 * (at > 0.8),
@@ -160,7 +161,8 @@ def _coverage(pool: ProcessPoolExecutor) -> Sheet:
     found["subgroups of 5, textbook intervals", 100] = measure("subgroups of 5", 100, intervals="textbook")
     for (name, count), figures in found.items():
         sheet.add(name, count, *(f"{share:.1%}" for share in figures[:-1]), f"{figures[-1]:.2f}")
-    for name, cases in (("normal", NORMAL_CASES), ("lognormal", SKEWED_CASES), ("other", FOREIGN_CASES)):
+    kinds = {"normal": NORMAL_CASES, "lognormal": SKEWED_CASES, "gamma": GAMMA_CASES, "other": FOREIGN_CASES}
+    for name, cases in kinds.items():
         for count in (100, 1000):
             mean = np.mean([found[case, count][:5] for case in cases])
             sheet.targets.append(Target(f"mean coverage, {count:,} {name} values", mean, "at least", 0.94))

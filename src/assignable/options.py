@@ -326,7 +326,7 @@ STUDYING = (
     Option(
         "distribution",
         NAME,
-        "normal, lognormal, box_cox, shifted_lognormal, johnson_su or sinh_arcsinh; by default, what fits",
+        "normal, lognormal, gamma, box_cox, shifted_lognormal, johnson_su or sinh_arcsinh (default: by fit)",
     ),
     Option("estimator", NAME, "of the sigma within: moving_range, range, sd, pooled or overall"),
     Option(

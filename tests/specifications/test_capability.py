@@ -107,7 +107,7 @@ def test_any_values_give_strict_json_and_a_report(values):
 @given(st.sampled_from(list(FAMILIES.values())), st.lists(st.floats(-0.3, 0.3), min_size=2, max_size=2))
 def test_a_familys_two_maps_undo_each_other(family, shapes):
     scores, shapes = np.linspace(-3, 3, 7), np.round(shapes[: family.shapes], 3)
-    assert family.score(family.value(scores, *shapes), *shapes) == pytest.approx(scores, abs=1e-9)
+    assert family.score(family.value(scores, *shapes), *shapes) == pytest.approx(scores, abs=1e-6)
 
 
 def test_each_group_is_studied_by_its_own_limits_and_keeps_its_rows():

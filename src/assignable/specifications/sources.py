@@ -6,7 +6,6 @@ from typing import Any
 
 from assignable.errors import InputError
 from assignable.options import SPEC
-from assignable.specifications.spec_table import read_spec_table
 from assignable.specifications.specs import NO_SPECS, Spec, Specs
 from assignable.tables.names import NameIndex, listed, quoted
 from assignable.tables.table import Table
@@ -14,12 +13,14 @@ from assignable.tables.table import Table
 
 def given_specs(spec: Any, specs: Any, names: Sequence[str], by: Sequence[str] | None) -> Specs:
     """Of the variables `names`, in groups by the columns `by`. `spec` comes before the table `specs`."""
-    if isinstance(specs, Specs):
-        tabled = specs
+    if isinstance(specs, Specs | None):
+        tabled = NO_SPECS if specs is None else specs
     elif isinstance(specs, Mapping) and all(NameIndex(names).find(str(name)) is not None for name in specs):
         tabled = _said(specs, names)
     else:
-        tabled = NO_SPECS if specs is None else read_spec_table(specs, names, by or ())
+        from assignable.specifications.spec_table import read_spec_table
+
+        tabled = read_spec_table(specs, names, by or ())
     return tabled if spec is None else _said(spec, names).over(tabled)
 
 
