@@ -14,7 +14,7 @@ from assignable.cli.main import build_parser, main
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The other commands start servers or train for minutes; tests/flows and tests/serving run those.
-QUICK = {"diagnose", "fit", "simulate", "chart", "init"}
+QUICK = {"diagnose", "fit", "capability", "simulate", "chart", "init"}
 MODULES = [
     ".".join(path.relative_to(ROOT / "src").with_suffix("").parts)
     for path in sorted((ROOT / "src").rglob("*.py"))
