@@ -52,8 +52,6 @@ def _repair_files(workspace: Workspace) -> None:
     for folder in (workspace.models, workspace.reports, workspace.build, workspace.data):
         for scratch in folder.rglob(".*.partial*"):
             scratch.unlink()
-    for scratch in root.glob(".dvc.*.partial.lock"):
-        scratch.unlink()
     for path in (root / "dvc.lock", root / f"{Path(workspace.params.data.folder)}.dvc"):
         if path.exists() and not is_readable(path):
             path.unlink()

@@ -11,10 +11,8 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
-from assignable.arrays import atomic_write
 from assignable.errors import InputError
 from assignable.pipeline.lineage import code_identity
-from assignable.pipeline.lock_entries import with_entry
 from assignable.workspace.folder import Workspace, read_json
 
 RESERVE = 10_000_000
@@ -101,21 +99,7 @@ class Graph:
             stage.save_outs(**options)
             stage.commit(relink=False, **options)
             with self.workspace.holding_record():
-                _write_record(stage)
-
-
-def _write_record(stage: Any) -> None:
-    from dvc.stage.serialize import to_lockfile
-    from dvc.utils.serialize import dumps_yaml
-
-    path = Path(stage.path).with_suffix(".lock")
-    if stage.cmd and path.exists():
-        news = dumps_yaml({"schema": "2.0", "stages": to_lockfile(stage)})
-        if record := with_entry(path.read_text(encoding="utf-8"), news):
-            with atomic_write(path) as scratch:
-                scratch.write_text(record, encoding="utf-8")
-            return
-    stage.dump(update_pipeline=False)
+                stage.dump(update_pipeline=False)
 
 
 @contextmanager
