@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -52,19 +51,9 @@ def free_port(wanted: int = 0) -> int:
         raise InputError(f"Cannot listen on port {wanted}: {error}. Choose another with --port.") from None
 
 
-def is_up(url: str) -> bool:
-    """For polling. Trying the port first spares the starting server's core: a request loads certificates."""
-    address = urlsplit(url)
-    try:
-        socket.create_connection((address.hostname, address.port or 80), timeout=5).close()
-    except OSError:
-        return False
-    return answers(url)
-
-
 def await_server(process: subprocess.Popen[bytes], url: str, log: Path) -> None:
     deadline = time.monotonic() + START_SECONDS
-    while not is_up(url):
+    while not answers(url):
         if process.poll() is not None or time.monotonic() > deadline:
             raise InputError(f"The server for {url} did not start. Its log is {log}.")
         time.sleep(0.05)

@@ -20,11 +20,12 @@ import pandas as pd
 import psutil
 import pytest
 from assignable_flows.processes import owner_lock, supervised
-from assignable_flows.server import free_port, is_up
+from assignable_flows.server import free_port
 from filelock import FileLock
 
 import assignable
 from assignable.environment import configure
+from assignable.probe import answers
 from assignable.workspace.create import edit_params
 from assignable.workspace.history import History
 
@@ -153,7 +154,7 @@ class Site:
 
     def until_up(self, url, said):
         """`said` is what `background` yields: it fails if the server has ended."""
-        self.until(lambda: said() is not None and is_up(url))
+        self.until(lambda: said() is not None and answers(url))
 
     @staticmethod
     def post(url, body, headers=()):
