@@ -10,7 +10,7 @@ from typing import Any
 from assignable.errors import InputError
 from assignable.specifications.specs import Spec, Specs
 from assignable.tables import vocabulary
-from assignable.tables.cells import Aside, Sheet, as_list, column_of, is_missing, is_text
+from assignable.tables.cells import Aside, Sheet, as_list, column_of, is_missing
 from assignable.tables.formats.files import Upload, file_sheet
 from assignable.tables.formats.memory import memory_sheet
 from assignable.tables.groups import BETWEEN_LABELS
@@ -68,15 +68,15 @@ def _cells(source: Any) -> tuple[Line, list[Line], str | None]:
         sheet = file_sheet(source, Layout())
     else:
         sheet = memory_sheet(source)
-    header: Line = sheet.cells.column_names
+    header: Line = list(sheet.index.names)
     # The reader sets aside a row that is labelled LSL, or is of a variable called Range.
     lines: list[Line] = [
         *(aside.cells for aside in sheet.asides if aside.aligned and len(aside.cells) == len(header)),
-        *zip(*map(as_list, sheet.cells.columns), strict=True),
+        *zip(*map(as_list, sheet.columns), strict=True),
     ]
     if sheet.decimal == ",":
         # Numbers that the reader has converted come back with a point, and 7.939 would pass for thousands.
-        converted = [not is_text(column) for column in sheet.cells.columns]
+        converted = [not column.is_text for column in sheet.columns]
         lines = [
             [cell.replace(".", ",") if number else cell for cell, number in zip(line, converted, strict=True)]
             for line in lines

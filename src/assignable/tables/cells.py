@@ -42,7 +42,7 @@ class Column:
 
     @property
     def is_text(self) -> bool:
-        return is_text(self.cells)
+        return bool(self.cells.type == pa.string())
 
     def text(self, row: int) -> str:
         return as_list(self[row : row + 1])[0]
@@ -118,10 +118,6 @@ class Sheet:
     def __getitem__(self, name: str) -> Column:
         return self.columns[self.index.require([name])[0]]
 
-    @property
-    def cells(self) -> pa.Table:
-        return pa.Table.from_arrays([column.cells for column in self.columns], self.index.names)
-
     @cached_property
     def index(self) -> NameIndex:
         return NameIndex([column.name for column in self.columns])
@@ -135,10 +131,6 @@ class Sheet:
 
 def _bare(column: Column | Cells) -> Cells:
     return column.cells if isinstance(column, Column) else column
-
-
-def is_text(cells: Cells) -> bool:
-    return bool(cells.type == pa.string())
 
 
 def _simple(column: Cells) -> Cells:
