@@ -138,3 +138,19 @@ SUDDEN_ROWS, TIGHT = 4, 0.1
 """Wander takes more rows than this over a third of its way, and breaks no relation this tight."""
 DOUBTFUL = 20
 """An alarm that only just passes the limit is false this many times for each that it is true."""
+
+# A history with no baseline
+
+CUT_PRICE, SHORT_HISTORY = 8.0, 200.0
+"""A change must gain ln n + 8 + 200 / n in chi-square. The best of n places gains ln n by chance, and a short
+history also leaves its noise's memory in doubt."""
+MEMORY_PRICE, SPREAD_PRICE = 1.5, 3.0
+"""Cuts make noise seem to have less memory than it has, so each costs this times the logarithm of its rows.
+A change of spread costs this much more, since it is rarer and its scores are not quite normal."""
+SHORTEST_STAGE, BRIEF_ROWS = 5, 20
+"""Fewer rows at another level are outliers. Up to this many are an upset, if the level then comes back."""
+WANDER_ROWS, STEADY_STRETCHES = 25, 6
+"""A memory of more rows, in a history of fewer such stretches, is no steady level. A correlation of 0.8 gives
+9 rows, and 97% of random walks give under 6 stretches."""
+PLAIN_TURN = 0.02
+"""Where there is no steady level, a change must explain this share of all variation: it shows in any plot."""

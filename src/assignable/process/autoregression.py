@@ -5,6 +5,8 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.constants import MOST_LAGS
 
+_LONG = 5000
+
 
 def reflections(series: Array, orders: Array | None = None) -> Array:
     """Burg's fit to centred columns. It is always stationary, and keeps each column's variance.
@@ -16,7 +18,7 @@ def reflections(series: Array, orders: Array | None = None) -> Array:
     rows = np.maximum(seen.sum(axis=0), 2)
     most = min(MOST_LAGS, (len(series) + 12) // 20) if orders is None else int(orders.max())
     forward = backward = np.where(seen, series, 0.0)
-    found, gains = np.zeros((2, most + 1, series.shape[1]))
+    found, counts = np.zeros((2, most + 1, series.shape[1]))
     for lag in range(1, most + 1):
         seen = seen[1:] & seen[:-1]
         forward, backward = forward[1:] * seen, backward[:-1] * seen
@@ -25,13 +27,31 @@ def reflections(series: Array, orders: Array | None = None) -> Array:
         k = 2 * np.einsum("tj,tj->j", forward, backward) / (energy + 1e-300) * (pairs > 0.2 * rows)
         k = np.clip(k, -1 + 1e-9, 1 - 1e-9)
         forward, backward = forward - k * backward, backward - k * forward
-        # A negative first lag narrows the limits, so it needs twice the evidence.
-        found[lag], gains[lag] = k, -pairs * np.log1p(-k * k) / np.where((k < 0) & (lag == 1), 2, 1)
+        found[lag], counts[lag] = k, pairs
+    return _worthwhile(found, counts, rows, orders)
+
+
+def reflections_of_long(values: Array) -> Array:
+    """As `reflections`, of one column without blanks. Over thousands of rows the ends no longer matter, and
+    the equations of Yule and Walker give the same in a tenth of the time."""
+    if len(values) < _LONG:
+        return reflections(values[:, None])
+    products = np.array([values[lag:] @ values[: len(values) - lag] for lag in range(MOST_LAGS + 1)])
+    found = np.append(0.0, reflections_of(products / (products[0] or 1.0)))[:, None]
+    return _worthwhile(found, len(values), len(values))
+
+
+def _worthwhile(found: Array, pairs: Array | int, rows: Array | int, orders: Array | None = None) -> Array:
+    """`found` has a row for lag 0 too, and `pairs` says from how many each was found."""
+    lags = np.arange(len(found))[:, None]
     if orders is None:
-        lags, gains = np.arange(most + 1)[:, None], gains.cumsum(axis=0)
+        # A negative first lag narrows the limits, so it needs twice the evidence.
+        gains = np.cumsum(
+            -pairs * np.log1p(-found * found) / np.where((found < 0) & (lags == 1), 2, 1), axis=0
+        )
         dependent = (gains - lags * np.log(rows)).max(axis=0) > 0
         orders = dependent * (gains - 3 * lags).argmax(axis=0)
-    return (found * (np.arange(most + 1)[:, None] <= orders))[1 : orders.max(initial=0) + 1]
+    return (found * (lags <= orders))[1 : orders.max(initial=0) + 1]
 
 
 def reflections_of(correlations: Array) -> Array:

@@ -45,3 +45,10 @@ def run_lengths(flags: Array, before: Array | int = 0) -> Array:
     """For flags (time, columns): how many in a row are true up to each, with `before` of them earlier."""
     rows = np.arange(1, len(flags) + 1)[:, None]
     return rows - np.maximum.accumulate(np.where(flags, -np.asarray(before), rows), axis=0)
+
+
+def runs_of(flags: Array, least: int = 1) -> list[tuple[int, int]]:
+    """The start and stop of each run of at least that many true values."""
+    starts, stops = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).T
+    long = stops - starts >= least
+    return list(zip(starts[long].tolist(), stops[long].tolist(), strict=True))

@@ -10,7 +10,7 @@ from assignable.errors import InputError
 from assignable.process.dependence import choose_recipe, fit_dynamics, held_out_residuals
 from assignable.process.doubt import estimated_views
 from assignable.process.expectation.counts import Counting, Counts, baseline_scores, fit_counts
-from assignable.process.expectation.model import fit_expectation
+from assignable.process.expectation.model import Expectation, fit_expectation
 from assignable.process.gauges import NEVER, frozen_after, gauge_steps, missing_after
 from assignable.process.health import BaselineHealth
 from assignable.process.innovations import subgroup_means
@@ -55,22 +55,9 @@ def estimate(
         readings = readings[np.isfinite(readings).any(axis=1)]
     sized = [counting.size] if counting and isinstance(counting.size, str) else []
     measured = [name for name in names if name not in (*context, *sized)]
-    if not measured:
-        raise InputError("Every column is context, which leaves nothing to monitor.")
     values = np.where(excluded[:, None, None], np.nan, values)
-    for name in counting.columns if counting and sized else ():
-        values[~(values[:, 0, -1] > 0), :, place[name]] = np.nan
-    present = _with_enough_rows(values[..., [place[name] for name in measured]], measured)
-    values, counts = values[..., [place[name] for name in (*present, *context, *sized)]], None
-    if counting and not set(counting.columns).isdisjoint(present):
-        counts, values = _scored(values, present, counting, kept)
-    sized = sized if counts else []
-    expectation, values = fit_expectation(values[..., : len(present) + len(context)], tuple(context), stamps)
-    expectation = replace(expectation, counts=counts)
-    if lacking := set(present) - set(_with_enough_rows(values, present)):
-        raise InputError(
-            f"{min(lacking)} has fewer than {FEWEST_ROWS} baseline rows in which its context has values too."
-        )
+    expectation, values, present = foresee(values, names, context, stamps, counting, kept)
+    sized = sized if expectation.counts else []
     ties = tuple(find_ties(values.reshape(-1, len(present)), present))
     tied = [tie.name for tie in ties]
     active = [name for name in present if name not in tied]
@@ -118,6 +105,37 @@ def estimate(
         frozen_after=frozen,
         missing_after=missing_after(readings),
     )
+
+
+def foresee(
+    values: Array,
+    names: Sequence[str],
+    context: Sequence[str],
+    stamps: Array | None,
+    counting: Counting | None,
+    kept: Array | None = None,
+) -> tuple[Expectation, Array, list[str]]:
+    """What can be foreseen of the variables that have enough values; their values less that; their names."""
+    place = {name: j for j, name in enumerate(names)}
+    sized = [counting.size] if counting and isinstance(counting.size, str) else []
+    if not (measured := [name for name in names if name not in (*context, *sized)]):
+        raise InputError("Every column is context, which leaves nothing to monitor.")
+    if counting and sized:
+        values = values.copy()
+        for name in counting.columns:
+            values[~(values[:, 0, -1] > 0), :, place[name]] = np.nan
+    present = _with_enough_rows(values[..., [place[name] for name in measured]], measured)
+    values, counts = values[..., [place[name] for name in (*present, *context, *sized)]], None
+    if counting and not set(counting.columns).isdisjoint(present):
+        counts, values = _scored(
+            values, present, counting, np.zeros(len(values), bool) if kept is None else kept
+        )
+    expectation, values = fit_expectation(values[..., : len(present) + len(context)], tuple(context), stamps)
+    if lacking := set(present) - set(_with_enough_rows(values, present)):
+        raise InputError(
+            f"{min(lacking)} has fewer than {FEWEST_ROWS} baseline rows in which its context has values too."
+        )
+    return replace(expectation, counts=counts), values, present
 
 
 def _scored(values: Array, names: list[str], counting: Counting, kept: Array) -> tuple[Counts, Array]:

@@ -4,11 +4,13 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.constants import FEWEST_BLANKS, FEWEST_REPEATS
-from assignable.process.blanks import run_lengths
+from assignable.process.blanks import run_lengths, runs_of
 
 NEVER = 2**53
 # A run must be this many times the baseline's long ones, and have this log chance if runs end at random.
 _LONGER, _LOG_CHANCE = 4, -20.0
+# This many long runs in a history are a habit of its gauge.
+_HABIT = 8
 
 
 def gauge_steps(values: Array) -> Array:
@@ -64,3 +66,32 @@ def missing_after(means: Array) -> Array:
             by_chance = _LOG_CHANCE / np.log(1 - 1 / typical) if typical > 1 and np.ptp(gaps) > typical else 0
             found[j] = max(FEWEST_BLANKS, _LONGER * gaps[len(gaps) // 2], np.ceil(by_chance))
     return found
+
+
+def frozen_runs(means: Array) -> list[tuple[int, int]]:
+    """Where one column of a history with no baseline was frozen, judged by its ordinary repeats."""
+    if np.count_nonzero(means[1:] == means[:-1]) < FEWEST_REPEATS and not np.isnan(means).any():
+        return []
+    rows = np.flatnonzero(np.isfinite(means))
+    repeats = np.append(False, means[rows[1:]] == means[rows[:-1]])
+    if not (runs := runs_of(repeats, FEWEST_REPEATS)):
+        return []
+    ordinary, usual = (
+        np.ones(len(rows), dtype=bool),
+        np.quantile(np.diff(np.flatnonzero(~repeats), append=len(rows)), 0.9),
+    )
+    if len(runs) >= _HABIT:
+        usual = max(usual, np.median(np.diff(runs)))
+    for start, stop in runs:
+        ordinary[start:stop] = stop - start < _LONGER * usual
+    least = frozen_after(means[rows[ordinary], None])[0]
+    return [(int(rows[start]), int(rows[stop - 1]) + 1) for start, stop in runs if stop - start >= least]
+
+
+def missing_runs(means: Array, recorded: Array) -> list[tuple[int, int]]:
+    """Where it was missing, among the rows that were `recorded`."""
+    if not np.isnan(means).any():
+        return []
+    rows = np.flatnonzero(recorded)
+    runs = runs_of(np.isnan(means[rows]), missing_after(means[rows, None])[0])
+    return [(int(rows[start]), int(rows[stop - 1]) + 1) for start, stop in runs]

@@ -175,25 +175,27 @@ def fit_expectation(
     These are spread as widely as new rows will be, which the fit has not seen, and evenly over any cycle.
     """
     columns = values.shape[2] - len(context_names)
-    context, values = subgroup_means(values[..., columns:])[0], values[..., :columns].copy()
-    steps = np.nan_to_num(np.diff(subgroup_means(values)[0], axis=0))
+    context, values = subgroup_means(values[..., columns:])[0], values[..., :columns].copy("K")
+    steps = np.diff(subgroup_means(values)[0], axis=0)
     rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
     totals = np.flatnonzero((np.minimum(rises, falls) == 0) & (rises + falls >= _FEWEST_INCREMENTS))
     before = np.full((1, len(totals)), np.nan)
     values[..., totals] = _increments(np.vstack([before, subgroup_means(values[..., totals])[0]]))[:, None]
-    regression, swing = None, np.zeros((len(values), 1, columns))
+    regression, nothing = None, np.zeros((1, 1, columns))
+    explained = swing = nothing
     # A cycle that is still in the values misleads the regression, so with both there is a second round.
     for _ in range(2 if context_names else 1):
-        explained, fitted = 0 * swing, np.zeros(columns)
+        fitted = np.zeros(columns)
         if context_names:
             regression, fitted = fit_context(context, subgroup_means(values - swing)[0], context_names)
             explained = regression.follow(context, regression.start())[0][:, None]
-        means = subgroup_means(values - explained)[0]
-        means = np.where(np.isfinite(means).any(axis=0), means, 0)
+        means = subgroup_means(values - explained if context_names else values)[0]
+        if not (seen := np.isfinite(means).any(axis=0)).all():
+            means = np.where(seen, means, 0)
         cycles = find_cycles(means, _clock(stamps), stamps is not None and stamps.dtype.kind == "M")
-        swing, spread = 0 * swing, np.ones(means.shape)
+        swing, spread = nothing, np.ones((1, columns))
         for cycle, positions, share in cycles:
-            swing += at_phase(cycle.profile, positions / cycle.period)[:, None]
+            swing = swing + at_phase(cycle.profile, positions / cycle.period)[:, None]
             spread, fitted = spread * at_phase(cycle.spread, positions / cycle.period), fitted + share
         if not cycles:
             break

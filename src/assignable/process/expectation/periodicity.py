@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from assignable.arrays import Array
-from assignable.constants import CYCLE_POWER, FEWEST_PERIODS, HARMONIC_POWER
+from assignable.constants import CYCLE_POWER, FAR, FEWEST_PERIODS, HARMONIC_POWER
 from assignable.process.autoregression import forecast_errors, power_at, reflections
+from assignable.process.blanks import runs_of
 from assignable.process.expectation.cycle import Cycle, at_phase
 from assignable.process.relations import related_groups
 from assignable.process.screening import robust_scale, wild_cells
@@ -14,6 +15,7 @@ from assignable.process.screening import robust_scale, wild_cells
 # A shorter cycle is left to the autoregression.
 _SHORTEST = 8
 _MOST_CYCLES, _MOST_MULTIPLE = 3, 7
+_ROWS_TO_TIME_BY, _SHARP = 10_000, 8
 _DAY = 86_400.0
 
 
@@ -36,11 +38,12 @@ class Found(NamedTuple):
 def find_cycles(means: Array, clock: Array | None, dated: bool) -> list[Found]:
     """The cycles of rows (time, columns). No column has more than one."""
     found: list[Found] = []
-    centre, scale = np.nanmean(means, axis=0), np.nanstd(means, axis=0)
+    mean, std = (np.nanmean, np.nanstd) if np.isnan(means).any() else (np.mean, np.std)
+    centre, scale = mean(means, axis=0), std(means, axis=0)
     free = np.flatnonzero(scale > 1e-12 * np.abs(centre))
     for positions, origin, step in _time_scales(clock, len(means)):
         while len(free) and len(found) < _MOST_CYCLES:
-            fit = _fit_cycle((means - centre)[:, free] / scale[free], positions)
+            fit = _fit_cycle((means[:, free] - centre[free]) / scale[free], positions)
             if fit is None:
                 break
             period, kept, *fitted = fit
@@ -69,6 +72,12 @@ def _fit_cycle(series: Array, positions: Array) -> tuple[float, Array, Array, Ar
     period = _best_period(series[:, [peak[1]]], positions, peak[0])
     series = _without_outliers(series, positions, period)
     folded = _fold(series, positions, period)
+    # One odd day would leave its mark on the profile, and then on every other day.
+    if (
+        odd := _odd_stretches(series - at_phase(_profile(folded.harmonics, period), positions / period))
+    ).any():
+        series = np.where(odd, np.nan, series)
+        folded = _fold(series, positions, period)
     cyclic = _stands_out(series, positions, folded)
     if not cyclic[peak[1]]:
         return None
@@ -86,6 +95,20 @@ def _fit_cycle(series: Array, positions: Array) -> tuple[float, Array, Array, Ar
         spread[:, group] = _spread(left[:, group], positions, period)[:, None]
     noise = np.sqrt(_noise_power(left, np.array([2 * np.pi / period]), at_least=1)[0] + 1e-18)
     return period, kept.sum(axis=0), profile, spread, noise * spread.max(axis=0)
+
+
+def _odd_stretches(left: Array) -> Array:
+    """Runs of rows (time, columns) that stay far from all the others, if they are few."""
+    sample = left[:: len(left) // _ROWS_TO_TIME_BY + 1]
+    sample = sample if np.isfinite(sample).any(axis=0).all() else left
+    far, odd = (
+        np.abs(left - np.nanmedian(sample, axis=0)) > FAR * robust_scale(sample),
+        np.zeros(left.shape, bool),
+    )
+    for column in np.flatnonzero(far.any(axis=0) & (far.mean(axis=0) < 0.15)):
+        for start, stop in runs_of(far[:, column], _SHORTEST):
+            odd[start:stop, column] = True
+    return odd
 
 
 def _spread(left: Array, positions: Array, period: float) -> Array:
@@ -121,35 +144,58 @@ def _strongest_peak(series: Array, positions: Array) -> tuple[float, int] | None
     length = round(positions[-1]) + 1
     if length < FEWEST_PERIODS * _SHORTEST:
         return None
-    grid, centre = np.zeros((length, series.shape[1])), np.nanmedian(series, axis=0)
-    grid[np.rint(positions).astype(int)] = np.nan_to_num(
-        np.clip((series - centre) / robust_scale(series), -20, 20)
-    )
-    grid -= grid.mean(axis=0)
-    power = np.abs(np.fft.rfft(grid, 2 * length, axis=0)) ** 2 + 1e-300
-    sums = np.cumsum(np.log(power), axis=0)
-    bins = np.arange(2 * FEWEST_PERIODS, 2 * length // _SHORTEST + 1)
-    low, high = np.maximum(bins - 24, 0), np.minimum(bins + 24, length)
-    usual = np.exp((sums[high] - sums[low]) / (high - low)[:, None] + np.euler_gamma)
-    tops = (power[bins] >= power[bins - 1]) & (power[bins] >= power[bins + 1])
-    share = power[bins] / power.sum(axis=0) * tops * (power[bins] > CYCLE_POWER / 2 * usual)
-    best, column = np.unravel_index(share.argmax(), share.shape)
-    return (2 * length / bins[best], int(column)) if share.any() else None
+    places = slice(length) if np.array_equal(positions, np.arange(length)) else np.rint(positions).astype(int)
+
+    def highest(column: Array) -> tuple[float, int]:
+        """Its share of all power, and its bin."""
+        seen, grid = column[np.isfinite(column)], np.zeros(2 * length)
+        sample = seen[:: len(seen) // _ROWS_TO_TIME_BY + 1, None]
+        standard = (column - np.median(sample)) / (robust_scale(sample)[0] or 1.0)
+        grid[places] = np.nan_to_num(np.clip(standard, -20, 20), copy=False)
+        grid[:length] -= grid[:length].mean()
+        power = np.abs(np.fft.rfft(grid)) ** 2 + 1e-300
+        return (power[peak] / power.sum(), peak) if (peak := _sharp_peak(power, series.size)) else (0.0, 0)
+
+    shares, peaks = np.transpose([highest(column) for column in series.T])
+    return (2 * length / peaks[column := int(shares.argmax())], column) if shares.any() else None
+
+
+def _sharp_peak(power: Array, values: int) -> int | None:
+    """The highest, in a spectrum with two bins for each further period in the rows."""
+    first, stop = 2 * FEWEST_PERIODS, 2 * (len(power) - 1) // _SHORTEST + 1
+
+    def beside(bins: int) -> Array:
+        return power[first + bins : stop + bins]
+
+    # A step or a burst leaves a row of peaks, each much like the next.
+    sharp = beside(0) > _SHARP * (beside(-4) + beside(-2) + beside(2) + beside(4)) / 4
+    tops = first + np.flatnonzero(sharp & (beside(0) >= beside(-1)) & (beside(0) >= beside(1)))
+    near = np.log(power[np.clip(tops[:, None] + np.arange(-23, 25), 1, len(power) - 1)])
+    # Among that many values, noise alone has a peak of about their logarithm.
+    tops = tops[
+        power[tops]
+        > np.clip(np.log(values) + 6, CYCLE_POWER / 2, CYCLE_POWER * 0.75)
+        * np.exp(near.mean(axis=1) + np.euler_gamma)
+    ]
+    return int(tops[power[tops].argmax()]) if len(tops) else None
 
 
 def _best_period(series: Array, positions: Array, rough: float) -> float:
     """By least squares; then a whole number of rows, or a multiple, where that does as well or better."""
     series = _without_outliers(series, positions, rough)
     seen = np.isfinite(series[:, 0])
-    orders = np.arange(1, min(8, int(rough / 2 - 1)) + 1)
+    orders, sample = np.arange(1, min(8, int(rough / 2 - 1)) + 1), np.flatnonzero(seen)
+    if len(sample) > _ROWS_TO_TIME_BY:
+        # The span pins a period down, more than the number of rows. Even steps could match its own.
+        sample = np.random.default_rng(0).choice(sample, _ROWS_TO_TIME_BY, replace=False)
 
     def misfit(period: float) -> float:
-        angles = 2 * np.pi / period * positions[seen, None] * orders
+        angles = 2 * np.pi / period * positions[sample, None] * orders
         design = np.column_stack(
-            [np.ones(len(angles)), positions[seen] / positions[-1], np.cos(angles), np.sin(angles)]
+            [np.ones(len(angles)), positions[sample] / positions[-1], np.cos(angles), np.sin(angles)]
         )
-        fitted = design @ np.linalg.lstsq(design.T @ design, design.T @ series[seen, 0])[0]
-        return float(np.sum((series[seen, 0] - fitted) ** 2))
+        fitted = design @ np.linalg.lstsq(design.T @ design, design.T @ series[sample, 0])[0]
+        return float(np.sum((series[sample, 0] - fitted) ** 2))
 
     def loss(period: float) -> tuple[float, float]:
         """Minus twice the log likelihood with a price on each harmonic; and the rows that count as one."""
