@@ -186,6 +186,7 @@ CONTEXT = Option(
     example="such as load,ambient",
 )
 EXCLUDE = Option("exclude", ROWS, "baseline rows to leave out, as in 4,9-11", [], setting="data.exclude")
+CAUSES = Option("causes", FILE, "your site's table of likely causes", setting="monitor.causes")
 
 READING = (
     Option("time", COLUMN, "the column that says when", label="Time", example="a column"),
@@ -290,11 +291,21 @@ FITTING = (
     CONTEXT,
     EXCLUDE,
     Option("keep", ROWS, "baseline rows to keep even if they look odd", [], setting="data.keep"),
-    Option("causes", FILE, "your site's table of likely causes", setting="monitor.causes"),
+    CAUSES,
     Option("monitor", NAME, "what raises alarms", "bank", setting="monitor.name"),
     Option("seed", WHOLE, "of every simulation", 0, setting="seed"),
 )
 """What is learned from a baseline. A saved model has fixed these too."""
+
+STAGE = Option(
+    "stage",
+    COLUMN,
+    "with no baseline: a column that names your own stages, each of which gets its own limits",
+    label="Your own stages",
+    example="a column",
+)
+REVIEWING = (STAGE, CONTEXT, EXCLUDE, CAUSES)
+"""What a review of a history takes, beside the options of reading."""
 
 SPEC = Option(
     "spec",
@@ -332,7 +343,8 @@ STUDYING = (
     Option(
         "intervals",
         NAME,
-        "'textbook' takes all values as independent and every sigma as their standard deviation",
+        "'textbook' takes all values as independent and every sigma as their standard deviation; "
+        "'adjusted' never does. By default, only independent subgroups get the textbook's",
         choices={"adjusted": "adjusted", "textbook": "textbook"},
     ),
 )

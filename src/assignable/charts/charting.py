@@ -36,6 +36,7 @@ def chart(
     *,
     baseline_rows: int | None = None,
     baseline_each: int | None = None,
+    stage: str | None = None,
     exclude: Iterable[int] | int = (),
     mean: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
@@ -54,6 +55,7 @@ def chart(
         data, baseline: anything that `read_table` takes.
         baseline_rows: take the first rows of `data` as the baseline; only later ones can signal.
         baseline_each: the same for each group. A table with groups gives a chart for each.
+        stage: a column that names your own stages. Each is its own baseline, and has its own limits.
         exclude: baseline rows, counted from 1, to leave out of the estimates.
         mean, sigma, covariance: known in-control values of single measurements; the rest is estimated.
             A dict, Series or DataFrame is matched by name.
@@ -66,7 +68,7 @@ def chart(
     [2]
     """
     chart_type = chart_class(kind)
-    _at_most_one(baseline=baseline, baseline_rows=baseline_rows, baseline_each=baseline_each)
+    _at_most_one(baseline=baseline, baseline_rows=baseline_rows, baseline_each=baseline_each, stage=stage)
     _at_most_one(sigma=sigma, covariance=covariance)
     _at_most_one(limit=limit, alpha=alpha, arl0=arl0)
     settings = {name: options.pop(name) for name in chart_type.setting_names() if name in options}
@@ -85,11 +87,14 @@ def chart(
     known = {"mean": mean, "sigma": sigma, "covariance": covariance, "estimator": estimator}
     if mean is not None:
         options.setdefault("by", NONE)  # One given mean is of one process.
-    table, reference = _read(chart_type, data, baseline, baseline_rows, baseline_each, options)
+    table, reference = _read(
+        chart_type, data, baseline, baseline_rows, baseline_each, options | {"stage": stage}
+    )
     excluded = row_mask(exclude if isinstance(exclude, Iterable) else [exclude], len(reference), "exclude")
     drawn = _Request(kind, settings, known, limit, wanted, rules, apart=baseline is not None).draw
-    if table.groups is None:
+    if table.groups is None and stage is None:
         return drawn(table, reference, excluded, int(baseline_rows or 0))
+    table = table if stage else replace(table, stages=None)
     silent = baseline_steps(table, baseline_rows, baseline_each)
     return chart_groups(kind, table, reference if baseline is not None else None, silent, excluded, drawn)
 

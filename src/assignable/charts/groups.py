@@ -1,9 +1,10 @@
-"""A classical chart for each group of a table."""
+"""A classical chart for each group of a table, and for each of the user's stages."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +13,9 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.charts.result import ChartResult, as_json
 from assignable.errors import InputError
-from assignable.tables.limits import MAX_GROUPS, check_limit
 from assignable.tables.names import by_note, listed
 from assignable.tables.read import naming
+from assignable.tables.stages import Rows, parts_of
 from assignable.tables.table import Table, group_key
 
 if TYPE_CHECKING:
@@ -24,12 +25,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class GroupCharts:
-    """As a ChartResult, with the rows of the whole table. In `charts`, rows count within each group."""
+    """As a ChartResult, with the rows of the whole table. In `charts`, rows count within each part."""
 
     kind: str
     table: Table
+    parts: dict[str, Rows]
     charts: dict[str, ChartResult]
     not_charted: dict[str, str]
+
+    @cached_property
+    def rows(self) -> dict[str, Array]:
+        return {name: part.rows for name, part in self.parts.items()}
+
+    def labels(self, name: str) -> dict[str, str]:
+        """A part's group and stage, where it has them."""
+        group, stage, _ = self.parts[name]
+        return {key: label for key, label in (("group", group), ("stage", stage)) if label is not None}
 
     @property
     def statistic(self) -> Array:
@@ -67,7 +78,7 @@ class GroupCharts:
     @property
     def events(self) -> list[dict[str, Any]]:
         found = [
-            event | {"row": int(self.table.members[name][event["row"] - 1]) + 1, "group": name}
+            event | {"row": int(self.rows[name][event["row"] - 1]) + 1} | self.labels(name)
             for name, chart in self.charts.items()
             for event in chart.events
         ]
@@ -75,14 +86,20 @@ class GroupCharts:
 
     @property
     def notes(self) -> list[str]:
-        own = by_note({name: chart.notes for name, chart in self.charts.items()}, len(self.charts))
-        counting = f"Each {listed(self.table.layout.by or ())} has a chart, whose notes count its own rows."
-        left = by_note({name: [f"It has no chart. {why}"] for name, why in self.not_charted.items()}, 0)
+        staged, by = self.table.stages is not None, self.table.layout.by or ()
+        own, left = (
+            by_note(notes, count, noun="stage" if staged else "group")
+            for notes, count in (
+                ({name: chart.notes for name, chart in self.charts.items()}, len(self.charts)),
+                ({name: [f"It has no chart. {why}"] for name, why in self.not_charted.items()}, 0),
+            )
+        )
+        counting = f"Each {listed([*by, *['stage'] * staged])} has a chart, whose notes count its own rows."
         return [*left, *self.table.notes, counting, *own]
 
     def decomposition(self, row: int) -> list[dict[str, Any]]:
         for name, chart in self.charts.items():
-            if len(at := np.flatnonzero(self.table.members[name] == row - 1)):
+            if len(at := np.flatnonzero(self.rows[name] == row - 1)):
                 return chart.decomposition(int(at[0]) + 1)
         raise InputError(f"Row {row} is in no chart.")
 
@@ -92,14 +109,19 @@ class GroupCharts:
             name: getattr(self, name)
             for name in ("in_control", "signals", "rules", "events", "baseline_signals")
         }
-        groups = [
-            {
-                "name": name,
+        staged = self.table.stages is not None
+        parts = [
+            (
+                {"name": stage, "group": group, "first_row": int(rows[0]) + 1, "last_row": int(rows[-1]) + 1}
+                if staged
+                else {"name": group}
+            )
+            | {
                 "rows": len(rows),
                 "in_control": chart and chart.in_control,
                 "settings": chart and chart.settings,
             }
-            for name, rows in self.table.members.items()
+            for name, (group, stage, rows) in self.parts.items()
             for chart in [self.charts.get(name)]
         ]
         head = {
@@ -107,19 +129,19 @@ class GroupCharts:
             "rows": len(self.table),
             "variables": list(next(iter(self.charts.values())).chart.process.names),
         }
-        return head | own | lines | {"groups": groups, "notes": self.notes}
+        return head | own | lines | {"stages" if staged else "groups": parts, "notes": self.notes}
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         frames = (
-            chart.to_frame().set_axis(pd.Index(self.table.members[name] + 1, name="row")).assign(group=name)
+            chart.to_frame().set_axis(pd.Index(self.rows[name] + 1, name="row")).assign(**self.labels(name))
             for name, chart in self.charts.items()
         )
         return pd.concat(frames).sort_index()
 
     def plot(self, path: str | Path | None = None) -> Figure:
-        """The groups' charts one above the other, those with signals first."""
+        """The groups' charts one above the other, those with signals first; stages side by side."""
         from assignable.report.chart_plot import plot_groups
 
         return plot_groups(self, path)
@@ -130,14 +152,12 @@ class GroupCharts:
     def _by_row(self, line: Callable[[ChartResult], Array | float]) -> Array:
         values = np.full(len(self.table), np.nan)
         for name, chart in self.charts.items():
-            values[self.table.members[name]] = line(chart)
+            values[self.rows[name]] = line(chart)
         return values
 
     def _among_all(self, rows: Callable[[ChartResult], list[int]]) -> list[int]:
         return sorted(
-            int(self.table.members[name][row - 1]) + 1
-            for name, chart in self.charts.items()
-            for row in rows(chart)
+            int(self.rows[name][row - 1]) + 1 for name, chart in self.charts.items() for row in rows(chart)
         )
 
 
@@ -151,11 +171,11 @@ def chart_groups(
 ) -> GroupCharts:
     """Without a `baseline`, each group's is its rows that are `silent`, or else all."""
     with naming(table):
-        check_limit(len(table.members), MAX_GROUPS, "groups", "Check --by.")
-    theirs = {group_key(name): rows for name, rows in (baseline or table).members.items()}
+        parts = _named(parts_of(table))
+    theirs = {group_key(name): rows for name, rows in baseline.members.items()} if baseline else {}
     charts, problems = {}, {}
-    for name, rows in table.members.items():
-        learned = theirs.get(group_key(name), rows[:0])
+    for name, (_, _, rows) in parts.items():
+        learned = theirs.get(group_key(name), rows[:0]) if baseline else rows
         learned = learned[silent[learned]] if silent.any() else learned
         try:
             if not len(learned):
@@ -169,4 +189,13 @@ def chart_groups(
             problems[name] = error
     if not charts:
         raise next(iter(problems.values()))
-    return GroupCharts(kind, table, charts, {name: str(error) for name, error in problems.items()})
+    return GroupCharts(kind, table, parts, charts, {name: str(error) for name, error in problems.items()})
+
+
+def _named(parts: list[Rows]) -> dict[str, Rows]:
+    """A stage whose label comes back is told from the earlier one by its first row."""
+    named: dict[str, Rows] = {}
+    for part in parts:
+        name = " / ".join(label for label in part[:2] if label is not None)
+        named[f"{name} (from row {part.rows[0] + 1:,})" if name in named else name] = part
+    return named

@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from assignable.charts.registry import CHARTS
 from assignable.cli import arguments, inputs, output
-from assignable.options import ARL0, BASELINE, EXCLUDE, LAYOUT, NAME, NUMBER, NUMBERS, Kind, Option, given
+from assignable.options import (
+    ARL0,
+    BASELINE,
+    EXCLUDE,
+    LAYOUT,
+    NAME,
+    NUMBER,
+    NUMBERS,
+    STAGE,
+    Kind,
+    Option,
+    given,
+)
 
 if TYPE_CHECKING:
     from assignable.charts.groups import GroupCharts
@@ -21,12 +33,14 @@ examples:
   assignable chart xbar today.csv --baseline last_month.csv --subgroup sample --rules nelson
   assignable chart ewma fill.csv --mean 50 --sigma 2 --smoothing 0.1 --arl0 500
   assignable chart p cans.csv --counts leaking --size inspected --laney
+  assignable chart individuals trial.csv --stage phase --plot before_and_after.png
 """
 _MOST_EVENTS = 25
 
 # Each is passed to `assignable.chart` under the same name, if it was given.
 _OPTIONS = (
     replace(ARL0, default=None),
+    STAGE,
     EXCLUDE,
     Option("mean", NUMBERS, "the known mean; one for each variable"),
     Option("sigma", NUMBERS, "the known standard deviation of single measurements"),
@@ -97,9 +111,10 @@ def _print(result: ChartResult | GroupCharts) -> None:
     output.print_paragraph(
         f"{first.title} of {', '.join(first.chart.process.names)}: {len(result.table):,} {unit}."
     )
-    for name in sorted(charts, key=lambda name: charts[name].in_control)[:_MOST_EVENTS]:
+    staged = result.table.stages is not None
+    for name in sorted(charts, key=lambda name: not staged and charts[name].in_control)[:_MOST_EVENTS]:
         center, lower, upper = map(_span, (charts[name].center, charts[name].lower, charts[name].upper))
-        opening = f"Group {name}: centre" if name else "Centre"
+        opening = f"{'Stage' if staged else 'Group'} {name}: centre" if name else "Centre"
         output.print_paragraph(f"{opening} {center}, lower limit {lower}, upper limit {upper}.")
     output.print_paragraph(f"Signals: {list_rows(result.signals) or 'none'}.")
     for name, rows in result.rules.items():
@@ -119,6 +134,7 @@ def _line(result: ChartResult | GroupCharts, event: dict[str, Any]) -> dict[str,
     return {
         "row": str(event["row"]),
         "group": event.get("group", ""),
+        "stage": event.get("stage", ""),
         "time": event["time"] or "",
         "statistic": "" if event["statistic"] is None else f"{event['statistic']:.6g}",
         "rule": event["rule"],

@@ -13,12 +13,13 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from assignable.arrays import Array, atomic_write
 from assignable.errors import InputError
-from assignable.report.canvas import literal, new_figure
+from assignable.report.canvas import font_families, literal, new_figure
 from assignable.report.panel import COLOURS, MOST_DOTS, marked, thin
 
 if TYPE_CHECKING:
     from assignable.charts.groups import GroupCharts
     from assignable.charts.result import ChartResult
+    from assignable.tables.table import Table
 
 _MOST_BARS, _MOST_GROUPS = 12, 8
 
@@ -32,28 +33,49 @@ def plot_chart(result: ChartResult, path: str | Path | None = None) -> Figure:
         _draw_terms(beside, terms[:_MOST_BARS], highest)
     else:
         axes = figure.subplots()
-    _draw_chart(axes, result, np.arange(1, len(result.table) + 1))
+    rows = np.arange(1, len(result.table) + 1)
+    _draw_limits(axes, result, rows)
+    _draw_points(axes, result, rows)
+    _draw_frame(axes, result, result.table, rows, "")
     return _finished(figure, path)
 
 
 def plot_groups(result: GroupCharts, path: str | Path | None = None) -> Figure:
-    names = sorted(result.charts, key=lambda name: result.charts[name].in_control)[:_MOST_GROUPS]
-    figure = new_figure(10, 1 + 2.4 * len(names))
-    for axes, name in zip(figure.subplots(len(names), squeeze=False)[:, 0], names, strict=True):
-        _draw_chart(axes, result.charts[name], result.table.members[name] + 1, f", group {name}")
-    if len(names) < len(result.charts):
-        figure.suptitle(
-            f"{len(names)} of {len(result.charts):,} groups, those with signals first", fontsize=9
+    groups: dict[str | None, list[str]] = {}
+    for name, part in result.parts.items():
+        groups.setdefault(part.group, []).append(name)
+    charted = {
+        group: [result.charts[name] for name in names if name in result.charts]
+        for group, names in groups.items()
+    }
+    shown = sorted(
+        filter(charted.get, charted), key=lambda group: all(each.in_control for each in charted[group])
+    )[:_MOST_GROUPS]
+    figure = new_figure(10, max(1 + 2.4 * len(shown), 4.2))
+    for axes, group in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
+        rows = np.concatenate([result.rows[name] for name in groups[group]])
+        for name in groups[group]:
+            _draw_part(axes, result, name, int(rows.searchsorted(result.rows[name][0])), len(rows))
+        _draw_frame(
+            axes, charted[group][0], result.table, rows + 1, "" if group is None else f", group {group}"
         )
+    if len(shown) < len(charted):
+        figure.suptitle(f"{len(shown)} of {len(charted):,} groups, those with signals first", fontsize=9)
     return _finished(figure, path)
 
 
-def _draw_chart(axes: Axes, result: ChartResult, numbers: Array, group: str = "") -> None:
-    """`numbers` are what its rows are called."""
-    rows = np.arange(1, len(result.table) + 1)
-    _draw_limits(axes, result, rows)
-    _draw_points(axes, result, rows)
-    _draw_frame(axes, result, numbers, group)
+def _draw_part(axes: Axes, result: GroupCharts, name: str, before: int, total: int) -> None:
+    """After `before` rows, of the `total` on these axes."""
+    _, stage, own = result.parts[name]
+    rows = before + np.arange(1, len(own) + 1)
+    if chart := result.charts.get(name):
+        _draw_limits(axes, chart, rows, labelled=rows[-1] == total)
+        _draw_points(axes, chart, rows)
+    if before:
+        axes.axvline(before + 0.5, color="black", linestyle=":", linewidth=1)
+    if stage is not None and len(own) > total / 15:
+        label, place = literal(f" {stage[: 4 + 100 * len(own) // total]}"), axes.get_xaxis_transform()
+        axes.text(before + 0.5, 0.99, label, transform=place, va="top", fontsize=9, family=font_families())
 
 
 def _finished(figure: Figure, path: str | Path | None) -> Figure:
@@ -71,7 +93,7 @@ def _finished(figure: Figure, path: str | Path | None) -> Figure:
     return figure
 
 
-def _draw_limits(axes: Axes, result: ChartResult, rows: Array) -> None:
+def _draw_limits(axes: Axes, result: ChartResult, rows: Array, labelled: bool = True) -> None:
     lower, upper = result.bounds
     lines = [("UCL", upper, "alarm")]
     # The centre and lower limit of a distance, such as T², are both 0.
@@ -80,8 +102,9 @@ def _draw_limits(axes: Axes, result: ChartResult, rows: Array) -> None:
     for name, values, colour in lines:
         line, style = thin(rows, values), "-" if name == "CL" else "--"
         axes.step(line.rows, line.values, style, where="mid", color=COLOURS[colour], linewidth=1)
-        label, place = f" {name} {values[-1]:.6g}", axes.get_yaxis_transform()
-        axes.text(1, values[-1], label, transform=place, va="center", color=COLOURS[colour], fontsize=8)
+        if labelled:
+            label, place = f" {name} {values[-1]:.6g}", axes.get_yaxis_transform()
+            axes.text(1, values[-1], label, transform=place, va="center", color=COLOURS[colour], fontsize=8)
     if result.design.rules:
         unit = np.broadcast_to(np.ravel(result.trace.unit), rows.shape)
         for zone in (-2, -1, 1, 2):
@@ -107,22 +130,24 @@ def _draw_points(axes: Axes, result: ChartResult, rows: Array) -> None:
         ("Signal", result.signals, "alarm", "o"),
     ):
         if len(chosen):
-            points = marked(rows, result.statistic, np.isin(rows, chosen))
+            points = marked(rows, result.statistic, np.isin(rows - rows[0] + 1, chosen))
             axes.plot(points.rows, points.values, marker, markersize=5, color=COLOURS[colour], label=label)
 
 
-def _draw_frame(axes: Axes, result: ChartResult, numbers: Array, group: str) -> None:
-    table, names = result.table, result.chart.process.names
+def _draw_frame(axes: Axes, result: ChartResult, table: Table, numbers: Array, group: str) -> None:
+    """`numbers` are the rows of the table that are drawn."""
+    names = result.chart.process.names
     subject = ", ".join(names) if len(names) <= 4 else f"{len(names)} variables"
 
     def tick(row: float, _: int) -> str:
-        if not 1 <= row <= len(table):
+        if not 1 <= row <= len(numbers):
             return ""
-        time, row = table.time_at(int(row) - 1), numbers[int(row) - 1]
+        row = int(numbers[int(row) - 1])
+        time = table.time_at(row - 1)
         return f"{row:,.0f}" if time in (None, f"{row:.0f}") else f"{row:,.0f}\n{literal(str(time))}"
 
     axes.set_title(literal(f"{result.title} of {subject}{group}"), loc="left")
-    axes.set(xlim=(0.5, len(table) + 0.5), ylabel=result.chart.label)
+    axes.set(xlim=(0.5, len(numbers) + 0.5), ylabel=result.chart.label)
     axes.set_xlabel("Subgroup" if table.values.shape[1] > 1 else "Row")
     axes.xaxis.set(major_locator=MaxNLocator(6, integer=True), major_formatter=FuncFormatter(tick))
     axes.ticklabel_format(axis="y", useOffset=False)

@@ -94,11 +94,11 @@ def rows_named(indices: Iterable[int], noun: str = "row") -> str:
     return f"{noun}{'' if len(numbers) == 1 else 's'} {listed(numbers, most=5)}"
 
 
-def named_groups(names: Sequence[str], most: int = 8) -> str:
-    return f"group{'s' * (len(names) > 1)} {listed(names, most)}"
+def named_groups(names: Sequence[str], most: int = 8, noun: str = "group") -> str:
+    return f"{noun}{'s' * (len(names) > 1)} {listed(names, most)}"
 
 
-def by_note(notes: dict[str, list[str]], groups: int, most: int = 12) -> list[str]:
+def by_note(notes: dict[str, list[str]], groups: int, most: int = 12, noun: str = "group") -> list[str]:
     """Each note once, after the groups that it holds for. `groups` is how many there are in all."""
     holders: dict[str, list[str]] = {}
     for name, own in notes.items():
@@ -108,7 +108,7 @@ def by_note(notes: dict[str, list[str]], groups: int, most: int = 12) -> list[st
     said = []
     for note in commonest[:most]:
         names = holders[note]
-        who = "every group" if len(names) == groups > 1 else named_groups(names)
+        who = f"every {noun}" if len(names) == groups > 1 else named_groups(names, noun=noun)
         said.append(f"{who[0].upper()}{who[1:]}: {note}")
     rest = len(holders) - len(said)
-    return said + [f"There are {rest:,} more notes on single groups."] * (rest > 0)
+    return said + [f"There are {rest:,} more notes on single {noun}s."] * (rest > 0)
