@@ -1,6 +1,7 @@
 """The record of which delivered rows are part of a baseline."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -80,3 +81,13 @@ class Intake:
             for first, last in next((used[key] for key in ((file, md5), md5, file) if key in used), ()):
                 mask[span][max(first - stretch.first, 0) : max(last - stretch.first + 1, 0)] = True
         return mask
+
+
+def accepted_changes(history: History, journal: Journal) -> list[tuple[int, int]]:
+    """For each offer that a person accepted: its first row, counted from 0, and the champion before it."""
+    found = []
+    for former, reign in pairwise(history.reigns):
+        if reign.action == "accepted" and (after := Intake.of_version(history, reign.version)).proposed:
+            new = after.mask(journal) & ~Intake.of_version(history, former.version).mask(journal)
+            found += [(int(new.argmax()), former.version)] if new.any() else []
+    return found

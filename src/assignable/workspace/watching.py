@@ -16,7 +16,7 @@ from assignable.workspace.deliveries.findings import STREAM, Findings, Found, fo
 from assignable.workspace.deliveries.journal import Journal
 from assignable.workspace.folder import Workspace, file_digest, measurements_file
 from assignable.workspace.history import History
-from assignable.workspace.intake import Intake
+from assignable.workspace.intake import Intake, accepted_changes
 from assignable.workspace.news import INCIDENT, UNCHECKED, VERDICT, News
 from assignable.workspace.taking_in import take_in
 
@@ -61,7 +61,7 @@ def diagnose_new(workspace: Workspace) -> list[News]:
     def begin() -> Diagnosis:
         from assignable.workspace.deliveries.diagnosis import Diagnosis
 
-        return Diagnosis(workspace, assignable.load(history.model(champion)), journal, findings)
+        return Diagnosis(workspace, history, journal, findings, accepted_changes(history, journal))
 
     if findings.parts > len(journal.parts):
         findings.forget_deliveries()
@@ -73,7 +73,7 @@ def diagnose_new(workspace: Workspace) -> list[News]:
     if findings.parts < len(journal.parts):
         accepted = Intake.of_version(history, history.reference)
         first_row = 1 if accepted.original or not journal.rows else int(accepted.mask(journal).argmax()) + 1
-        begin().deliveries(history.reference, first_row)
+        begin().deliveries(first_row)
         findings.save(workspace)
     return problems
 

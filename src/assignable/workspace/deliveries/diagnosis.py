@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePath
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.diagnoser.groups.result import GroupedResult
 from assignable.diagnoser.groups.stream import GroupedStream
+from assignable.diagnoser.loading import load
 from assignable.diagnoser.model import Diagnoser
 from assignable.diagnoser.result import Result
 from assignable.diagnoser.stream import Stream
@@ -19,9 +21,11 @@ from assignable.incidents.wording import LASTING, Namer, by_number, describe_inc
 from assignable.process.model import Process
 from assignable.tables.names import listed, named_groups
 from assignable.tables.table import Table, group_key
+from assignable.workspace.deliveries.earlier import dated_stages, judged_earlier, mark_of
 from assignable.workspace.deliveries.findings import STREAM, Findings, Found, folder
 from assignable.workspace.deliveries.journal import Journal, Stretch, placed
 from assignable.workspace.folder import Workspace, write_json
+from assignable.workspace.history import History
 from assignable.workspace.stored_tables import joined, load_table, with_names
 
 _MOST_NAMED = 3
@@ -33,25 +37,55 @@ class Diagnosis:
     """Adds to `findings`, and writes the reports. The caller saves the findings, which commits the work."""
 
     workspace: Workspace
-    champion: Diagnoser
+    history: History
     journal: Journal
     findings: Findings
+    changes: Sequence[tuple[int, int]]
 
-    def deliveries(self, reference: int, first_row: int) -> None:
+    @cached_property
+    def champion(self) -> Diagnoser:
+        return load(self.history.model(self.history.champion or 0))
+
+    def deliveries(self, first_row: int) -> None:
         """Rows before `first_row` are from before a change that a person accepted, and are passed over."""
         new = range(self.findings.parts, len(self.journal.parts))
         for number in (number for number in new if self.journal.parts[number].late):
             stretches = placed(self.journal.parts[number].stretches)
             table = self._table([number], stretches)
             late = replace(table, source=f"{table.source} (older than rows before them, so diagnosed apart)")
-            self._keep(self.champion.stream().update(late), f"part {number + 1}", self._namer(stretches))
+            among, name = f"part {number + 1}", self._namer(stretches)
+            if (start := self._earlier_stages(late, 0, among, name)) < len(late):
+                self._keep(_from_row(self.champion, late, start), among, name)
         if numbers := [number for number in new if number in self.journal.spans]:
-            self._follow(numbers, reference, first_row)
+            self._follow(numbers, self.history.reference, first_row)
         self.findings.parts = len(self.journal.parts)
 
     def named(self, table: Table, baseline_rows: int, baseline_each: int, md5: str) -> None:
-        result = self.champion.diagnose(table, baseline_rows, baseline_each)
-        self._keep(result, f"file {md5}", by_number, current=True)
+        findings, among, start = self.findings, f"file {md5}", 0
+        if self.workspace.params.data.measurements:
+            start = self._earlier_stages(
+                table, judged_earlier(table, findings.marks, self.history), among, by_number
+            )
+            others = [mark for mark in findings.marks if mark[0] != self.history.reference]
+            findings.marks = [*others, mark_of(table, self.history.reference)]
+        if not start:
+            self._keep(
+                self.champion.diagnose(table, baseline_rows, baseline_each), among, by_number, current=True
+            )
+        elif start < len(table):
+            self._keep(_from_row(self.champion, table, start), among, by_number, current=True)
+
+    def _earlier_stages(self, table: Table, start: int, among: str, name: Namer) -> int:
+        """Rows from before an accepted change are judged by the champion of their time, unless they lie
+        before `start` and so have been. Returns how many there are."""
+        for stop, version in dated_stages(table, self.journal, self.changes):
+            if stop > start:
+                self._keep(_from_row(load(self.history.model(version)), table.head(stop), start), among, name)
+                start = stop
+        if start:
+            said = f"Up to {name(start)} it is an earlier stage, from before a change that was accepted."
+            self.findings.verdicts.append(f"{table.source}: {said}")
+        return start
 
     def _follow(self, numbers: list[int], reference: int, first_row: int) -> None:
         findings, table = self.findings, self._up_to_now(numbers)
@@ -168,6 +202,13 @@ class Diagnosis:
                 vars(before).update(vars(found))
             else:
                 entries.append(found)
+
+
+def _from_row(diagnoser: Diagnoser, table: Table, start: int) -> Result:
+    stream = diagnoser.stream()
+    if start:
+        stream.skip(table.head(start))
+    return stream.update(table.after(start))
 
 
 def _outlook(own: Result, numbered: Sequence[Incident], memory: Memory) -> tuple[int | None, bool]:

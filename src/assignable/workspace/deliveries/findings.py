@@ -47,6 +47,7 @@ class Findings:
         recovering: whether the last rows look like the end of one.
         groups: these two for each group, by its key, if the champion has groups.
         named: the file from params.yaml that was last diagnosed, and by which model.
+        marks: the rows of data.measurements that were last diagnosed under each reference.
         verdicts, unchecked: the verdicts, and the groups without one, that no run has told of yet.
         verdict, notes: of the latest report.
     """
@@ -63,6 +64,7 @@ class Findings:
     verdict: str = ""
     notes: list[str] = field(default_factory=list)
     incidents: list[Found] = field(default_factory=list)
+    marks: list[list[int | str]] = field(default_factory=list)
 
     @classmethod
     def of(cls, workspace: Workspace) -> Findings:
