@@ -13,7 +13,17 @@ from pathlib import Path
 from benchmarks.speed.tables import target_sheet
 from benchmarks.speed.workload import Workload
 
-PARTS = ("fitting", "charts", "capability", "diagnosis", "layouts", "command", "endpoint", "latency")
+PARTS = (
+    "fitting",
+    "charts",
+    "capability",
+    "diagnosis",
+    "review",
+    "layouts",
+    "command",
+    "endpoint",
+    "latency",
+)
 
 
 def main(argv: list[str] | None = None) -> None:

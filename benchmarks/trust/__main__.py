@@ -12,6 +12,7 @@ PARTS = (
     "false_alarms",
     "counts",
     "groups",
+    "history",
     "capability",
     "detection",
     "windows",
@@ -23,7 +24,9 @@ PARTS = (
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.trust", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: {' '.join(PARTS)}")
-    parser.add_argument("--data", type=Path, help="the folder of public data sets, for the part `plants`")
+    parser.add_argument(
+        "--data", type=Path, help="the folder of public data sets, for `plants` and `history`"
+    )
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)!r}")
@@ -34,7 +37,7 @@ def main() -> None:
     targets = []
     for part in args.parts or PARTS[: None if args.data else -1]:
         run = import_module(f"benchmarks.trust.{part}").run
-        for sheet in run(args.data) if part == "plants" else run():
+        for sheet in run(args.data) if part in ("history", "plants") else run():
             print(sheet.markdown(), flush=True)
             targets += sheet.targets
     print(target_sheet(targets).markdown())

@@ -8,8 +8,9 @@ import assignable
 from assignable.diagnoser.model import Diagnoser
 from assignable.diagnoser.stream import Stream
 from assignable.errors import InputError, StaleStateError
-from assignable.options import BASELINE, HEADING, LAYOUT, SPECIFYING, given
+from assignable.options import ARL0, BASELINE, CONTEXT, HEADING, LAYOUT, SPECIFYING, STAGE, given
 from assignable.report.html import render_report
+from assignable.report.review import render_review
 from assignable.tables.read import Upload, read_like, read_table
 from assignable_serving import query
 from assignable_serving import state as states
@@ -65,10 +66,15 @@ def report(diagnoser: Diagnoser, content: bytes, asked: dict[str, Any]) -> str:
     """`asked` is a parsed query."""
     upload, layout, baseline = Upload(asked["name"], content), given(LAYOUT, asked), given(BASELINE, asked)
     specs, heading = given(SPECIFYING, asked), given(HEADING, asked)
+    if "review" in asked or "stage" in asked:
+        if unused := [*baseline, *given([ARL0], asked)]:
+            raise InputError(f"A review has no baseline, so it takes no {unused[0]}.")
+        review = assignable.review(upload, **layout, **specs, **given((STAGE, CONTEXT), asked))
+        return render_review(review, **heading)
     if not baseline:
         if fixed := given(query.WITH_BASELINE, asked):
             raise InputError(
-                f"Options such as {min(fixed)} need baseline_rows: the served model has its own."
+                f"Options such as {min(fixed)} need baseline_rows or review: the served model has its own."
             )
         table = read_like(upload, diagnoser.layout, **layout)
         return render_report(diagnoser.with_specs(**specs).diagnose(table), **heading)

@@ -6,7 +6,7 @@ from jinja2 import Template
 from starlette.responses import Response
 from starlette.routing import Route
 
-from assignable.options import BASELINE_EACH, BASELINE_ROWS, HEADING, READING, SPEC
+from assignable.options import ARL0, BASELINE_EACH, BASELINE_ROWS, HEADING, READING, SPEC, STAGE
 from assignable_serving.query import PASTED_SPECS, WITH_BASELINE
 
 STATIC = Path(__file__).parent / "static"
@@ -21,7 +21,9 @@ _POLICY = (
 def routes() -> list[Route]:
     upload = Template(_text("upload.html"), autoescape=True).render(
         baseline_rows=BASELINE_ROWS,
-        with_baseline=(*WITH_BASELINE, BASELINE_EACH),
+        meanings=[option for option in WITH_BASELINE if option is not ARL0],
+        with_baseline=(ARL0, BASELINE_EACH),
+        stage=STAGE,
         reading=READING,
         spec=SPEC,
         specs=PASTED_SPECS,

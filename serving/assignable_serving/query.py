@@ -24,7 +24,11 @@ PASTED_SPECS = replace(
     example="variable,LSL,USL",
 )
 """The table itself, since an upload may not name a file on the server."""
+REVIEW = options.Option(
+    "review", options.NAME, "judge the file by its own history, with no baseline", choices={"true": "true"}
+)
 OPTIONS = (
+    *(REVIEW, options.STAGE),
     *(_FILE_NAME, *options.BASELINE, *WITH_BASELINE, *options.READING),
     *(options.SPEC, PASTED_SPECS, *options.HEADING),
 )
@@ -50,7 +54,9 @@ def parameters() -> list[dict[str, Any]]:
         {
             "name": option.name,
             "in": "query",
-            "description": f"With a baseline: {option.help}" if option in WITH_BASELINE else option.help,
+            "description": f"With a baseline or a review: {option.help}"
+            if option in WITH_BASELINE
+            else option.help,
             "schema": {"type": option.kind.json_type}
             | ({"enum": [*option.choices]} if option.choices else {}),
         }

@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from assignable.diagnoser.fitting import fit
     from assignable.diagnoser.loading import load
     from assignable.diagnoser.model import Diagnoser
+    from assignable.diagnoser.review.reviewing import review
     from assignable.errors import InputError
     from assignable.process.model import Process
 
 __version__ = "0.1.0"
-__all__ = ["Diagnoser", "InputError", "Process", "capability", "chart", "fit", "load"]
+__all__ = ["Diagnoser", "InputError", "Process", "capability", "chart", "fit", "load", "review"]
 
 # Imported on first use, so that `assignable --help` does not wait for NumPy.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "chart": "charts.charting",
     "fit": "diagnoser.fitting",
     "load": "diagnoser.loading",
+    "review": "diagnoser.review.reviewing",
 }
 
 

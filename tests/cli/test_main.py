@@ -34,7 +34,7 @@ def test_every_command_has_help_with_an_example():
     ("arguments", "cause"),
     [
         ("diagnos", "invalid choice: 'diagnos'"),
-        ("diagnose f.csv", "--baseline --baseline-rows --baseline-each --model is required"),
+        ("diagnose f.csv --stage phase --baseline-rows 9", "not allowed with"),
         ("diagnose f.csv --baseline g.csv --model m", "not allowed with"),
         ("diagnose f.csv --baseline-rows 0", "at least 1"),
         ("diagnose f.csv --baseline-rows 9 --arl0 nan", "finite number"),

@@ -112,3 +112,17 @@ def test_with_a_token_the_page_asks_for_it(page, champion, examples, tmp_path):
         page.click("#submit")
         expect(report_in(page).locator("h1")).to_contain_text("Out of control")
     assert "s3cret" not in server.log
+
+
+def test_a_file_with_no_baseline_is_reviewed(page, server, wear):
+    page.set_viewport_size({"width": PHONE, "height": 800})
+    page.goto(server.url)
+    page.check("#history")
+    expect(page.locator("#arl0")).to_be_hidden()
+    page.evaluate(DROP, ["wear.csv", wear.to_csv(index=False)])
+    expect(report_in(page).locator("h1")).to_have_text("Not in control")
+    expect(report_in(page).locator("article")).to_contain_text("assignable fit wear.csv --baseline-rows")
+    assert not any(map(overflows, page.frames))
+    page.fill("#stage", "tool")
+    page.evaluate(DROP, ["wear.csv", wear.assign(tool=["old"] * 20 + ["new"] * 30).to_csv(index=False)])
+    expect(report_in(page).locator(".stages")).to_contain_text("old")

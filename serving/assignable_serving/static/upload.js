@@ -2,7 +2,8 @@
 
 const element = (id) => document.getElementById(id);
 const fieldsIn = (id) => [...element(id).querySelectorAll("input, select, textarea")].map((field) => field.id);
-const BASELINE_OPTIONS = ["baseline_rows", ...fieldsIn("options")];
+const BASELINE_OPTIONS = ["baseline_rows", ...fieldsIn("meanings"), ...fieldsIn("options")];
+const HISTORY_OPTIONS = [...fieldsIn("meanings"), ...fieldsIn("staging")];
 const READER_OPTIONS = fieldsIn("reading");
 const REPORT_OPTIONS = [...fieldsIn("limits"), ...fieldsIn("heading")];
 let latestRequest = 0;
@@ -37,7 +38,9 @@ async function describeModel() {
 
 function reportUrl(file) {
   const query = new URLSearchParams({ name: file.name });
-  for (const id of [...(element("own").checked ? BASELINE_OPTIONS : []), ...READER_OPTIONS, ...REPORT_OPTIONS]) {
+  const [own, history] = [element("own").checked, element("history").checked];
+  if (history) query.set("review", "true");
+  for (const id of [...(own ? BASELINE_OPTIONS : history ? HISTORY_OPTIONS : []), ...READER_OPTIONS, ...REPORT_OPTIONS]) {
     const value = element(id).value.trim();
     if (id === "baseline_rows" && element("baseline_each").value.trim()) continue;
     // A table that was pasted from a spreadsheet may begin or end with an empty cell.
@@ -80,7 +83,9 @@ async function diagnose() {
 }
 
 function showOptions() {
+  element("meanings").hidden = element("champion").checked;
   element("options").hidden = !element("own").checked;
+  element("staging").hidden = !element("history").checked;
 }
 
 element("report").addEventListener("load", ({ target: frame }) => {

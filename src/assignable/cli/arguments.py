@@ -67,9 +67,9 @@ def add_heading_options(parser: argparse.ArgumentParser) -> None:
     add_options(parser.add_argument_group("the top of the report"), options.HEADING)
 
 
-def add_baseline_options(parser: argparse.ArgumentParser, required: bool = False) -> Any:
+def add_baseline_options(parser: argparse.ArgumentParser) -> Any:
     """Adds the ways to name a baseline, and returns their group of mutually exclusive options."""
-    group = parser.add_mutually_exclusive_group(required=required)
+    group = parser.add_mutually_exclusive_group()
     group.add_argument("--baseline", metavar="FILE", help="measurements taken while the process ran well")
     add_options(group, options.BASELINE)
     return group

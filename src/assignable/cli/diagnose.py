@@ -5,20 +5,20 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
-from assignable.cli import arguments, inputs, output
+from assignable.cli import arguments, inputs, output, review
 from assignable.cli.fit import fit_baseline
 from assignable.errors import InputError
-from assignable.options import BASELINE, HEADING, given
+from assignable.options import BASELINE, HEADING, STAGE, given
 
 if TYPE_CHECKING:
     from assignable.diagnoser.model import Diagnoser
     from assignable.diagnoser.result import Result
     from assignable.incidents.incident import Incident
-    from assignable.specifications.conformance import Conformance
     from assignable.tables.table import Table
 
 _EXAMPLES = """\
 examples:
+  assignable diagnose last_year.csv --report review.html
   assignable diagnose examples/tool_wear.csv --baseline-rows 24 --report report.html
   assignable diagnose today.xlsx --baseline last_month.xlsx --columns width,depth --arl0 1000
   assignable diagnose today.csv --model line2.assignable --json --fail-on-alarm
@@ -30,19 +30,20 @@ exit status: 0 when done, 1 if out of control with --fail-on-alarm, 2 for bad in
 _MOST_DESCRIBED = 5
 _MOST_LISTED = 30
 _MOST_NAMED = 3
-_MOST_VALUES = 10
 
 
 def register(subparsers: arguments.Subparsers) -> None:
     parser = subparsers.add_parser(
         "diagnose",
         help="say whether a process is in control and, if not, what happened",
-        description="Judges DATA by a baseline or a saved model: what went wrong, where and since when.",
+        description="Judges DATA by a baseline or a saved model: what went wrong, where and since when.\n"
+        "With neither, it reviews DATA as a history: its stages, its upsets and the best baseline in it.",
         epilog=_EXAMPLES,
     )
     arguments.add_data(parser)
-    reference = arguments.add_baseline_options(parser, required=True)
+    reference = arguments.add_baseline_options(parser)
     reference.add_argument("--model", metavar="PATH", help="a file from `assignable fit`, or a workspace")
+    arguments.add_options(reference, [STAGE])
     group = parser.add_argument_group("output")
     arguments.add_json_option(group)
     group.add_argument("--report", metavar="FILE", help="write a report, as one HTML file")
@@ -59,6 +60,8 @@ def register(subparsers: arguments.Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     sources = [args.data, args.baseline, args.causes, args.specs, *inputs.model_files(args)]
     output.check_outputs([args.report, args.scores], sources)
+    if args.baseline is None and args.model is None and not given(BASELINE, vars(args)):
+        return review.run(args)
     diagnoser, data = inputs.read_model_and_data(args) if args.model is not None else _fit(args)
     with output.progress(f"Diagnosing {data.source}"):
         result = diagnoser.diagnose(data, **given(BASELINE, vars(args)))
@@ -94,6 +97,7 @@ def _write_scores(result: Result, path: str) -> None:
 
 
 def _print(result: Result, args: argparse.Namespace) -> None:
+    from assignable.cli.conformance import print_conformance
     from assignable.incidents.wording import describe_incident
 
     incidents = result.leading
@@ -106,23 +110,11 @@ def _print(result: Result, args: argparse.Namespace) -> None:
     if len(incidents) > len(described):
         _print_overview(incidents)
     if result.conformance:
-        _print_conformance(result.conformance)
+        print_conformance(result.conformance)
     output.print_notes(result.notes)
     if written := [path for path in (args.report, args.scores) if path is not None]:
         print()
         output.print_paragraph(f"Wrote {' and '.join(written)}.")
-
-
-def _print_conformance(conformance: Conformance) -> None:
-    print()
-    output.print_paragraph(conformance.verdict())
-    if shown := conformance.listed[:_MOST_VALUES]:
-        lines = [
-            each.to_dict() | {"value": f"{each.value:.12g}", "limits": each.tally.spec} for each in shown
-        ]
-        output.print_table([*lines[0]], (list(line.values()) for line in lines))
-    if conformance.total > len(shown):
-        print(f"  and {conformance.total - len(shown):,} more")
 
 
 def _print_overview(incidents: list[Incident]) -> None:

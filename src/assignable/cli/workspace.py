@@ -20,6 +20,7 @@ from assignable.cli.arguments import (
     whole_number,
 )
 from assignable.cli.output import print_json, print_next, print_paragraph
+from assignable.cli.review import choose_baseline
 from assignable.errors import InputError
 from assignable.options import BASELINE, FILE, FITTING, HEADING, LAYOUT, SPECIFYING, given
 from assignable.terminal import printable
@@ -27,11 +28,15 @@ from assignable.terminal import printable
 _INIT_EXAMPLES = """\
 examples:
   assignable init line4 --baseline gauge.csv --baseline-rows 100
+  assignable init line5 --measurements last_year.csv
   assignable init shapes --windows labelled.csv --test-windows held_out.csv
 """
 _FILES = {
     "baseline": ("data.baseline", "measurements taken while the process ran well"),
-    "measurements": ("data.measurements", "another file to diagnose"),
+    "measurements": (
+        "data.measurements",
+        "another file to diagnose; by itself, a history to choose a baseline from",
+    ),
     "windows": ("labelled.windows", "your own labelled windows; without a baseline, they are used alone"),
     "test_windows": ("labelled.test", "labelled windows to report accuracy on"),
 }
@@ -94,11 +99,16 @@ def register(subparsers: Subparsers) -> None:
 def _init(args: argparse.Namespace) -> None:
     from assignable.workspace.create import create_workspace
 
-    if not (args.baseline or args.windows):
-        raise InputError("Give --baseline FILE, or --windows FILE to train on labelled windows alone.")
+    if not (args.baseline or args.measurements or args.windows):
+        raise InputError(
+            "Give --baseline FILE; or --measurements FILE, to have a baseline chosen from it; "
+            "or --windows FILE, to train on labelled windows alone."
+        )
     if (args.baseline_rows or args.baseline_each) and not args.baseline:
         which = "rows" if args.baseline_rows else "each"
         raise InputError(f"--baseline-{which} counts rows of --baseline FILE, which is missing.")
+    if not (args.baseline or args.windows):
+        choose_baseline(args)
     files = {key: getattr(args, name) for name, (key, _) in _FILES.items() if getattr(args, name)}
     settings = {"data.layout" if args.baseline else "labelled.layout": given(LAYOUT, vars(args))}
     for option in (*BASELINE, *FITTING, *SPECIFYING, *HEADING):

@@ -74,21 +74,30 @@ def fit(
     return found.specified(limits) if limits.lines else found
 
 
+def counting_of(layout: Layout) -> Counting | None:
+    return (
+        Counting({name: counts_units(name) for name in layout.counts}, layout.size) if layout.counts else None
+    )
+
+
+def explaining_columns(table: Table, context: Sequence[str] | str | None) -> tuple[str, ...]:
+    """The context, as the table spells it."""
+    layout, index = table.layout, NameIndex(table.names)
+    for name in as_names(context):
+        if index.find(name) is None or index.spelt([name])[0] in (*(layout.counts or ()), layout.size):
+            raise InputError(f"{name!r} cannot be context: it is not a measurement of its own.")
+    return tuple(dict.fromkeys(index.spelt([name])[0] for name in as_names(context)))
+
+
 def estimate_table(
     table: Table,
     keep: Iterable[int] = (),
     exclude: Iterable[int] = (),
     context: Sequence[str] | str | None = (),
 ) -> Processes:
-    layout, index = table.layout, NameIndex(table.names)
-    counting = (
-        Counting({name: counts_units(name) for name in layout.counts}, layout.size) if layout.counts else None
-    )
+    counting = counting_of(table.layout)
     with naming(table):
-        for name in as_names(context):
-            if index.find(name) is None or index.spelt([name])[0] in (*(layout.counts or ()), layout.size):
-                raise InputError(f"{name!r} cannot be context: it is not a measurement of its own.")
-        explaining = tuple(dict.fromkeys(index.spelt([name])[0] for name in as_names(context)))
+        explaining = explaining_columns(table, context)
         if table.groups is None:
             return Processes(
                 estimate(table.values, table.names, keep, exclude, explaining, table.stamps, counting)

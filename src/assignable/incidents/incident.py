@@ -1,8 +1,8 @@
 """What a diagnosis says."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -115,7 +115,7 @@ class Incident:
     variables: tuple[Finding, ...]
     group: str | None = None
 
-    def in_group(self, group: str, number: Callable[[int], int]) -> Incident:
+    def in_group(self, group: str | None, number: Callable[[int], int]) -> Self:
         """With the numbers that the group's rows have among all rows."""
         return replace(
             self,
@@ -131,7 +131,7 @@ class Incident:
         return vars(self) | {"likely_causes": list(self.likely_causes), "variables": findings}
 
 
-def gravest_first(incidents: list[Incident]) -> list[int]:
+def gravest_first(incidents: Sequence[Incident]) -> list[int]:
     """The positions of incidents: by severity, with wander last; then those that still last; then by how
     long and how large."""
     now = max((incident.end_row or incident.alarm_row for incident in incidents), default=0)

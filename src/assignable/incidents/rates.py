@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from assignable.arrays import Array
 from assignable.incidents.incident import LEVEL, Finding, rounded
 from assignable.incidents.tracks import Track
 from assignable.process.expectation.counts import Counts
@@ -22,13 +23,17 @@ def count_priors(priors: Mapping[str, float], counts: Counts, place: int) -> Map
 
 
 def in_rates(finding: Finding, track: Track, counts: Counts, place: int) -> Finding:
-    """With its size as a rate, and in the standard deviations of a rate in samples like its own."""
+    """Of a fault that was followed, against the baseline's rate."""
     found, sizes = track.series[2:, :].astype(float)
-    during = (
-        (track.rows >= finding.onset_row) & (track.rows <= (finding.end_row or np.inf)) & (found + sizes > 0)
-    )
-    usual, since = float(counts.rate[place]), track.rows[during] - finding.onset_row + 1.0
-    found, sizes = found[during], sizes[during]
+    return as_rates(finding, track.rows, found, sizes, counts, place, float(counts.rate[place]))
+
+
+def as_rates(
+    finding: Finding, rows: Array, found: Array, sizes: Array, counts: Counts, place: int, usual: float
+) -> Finding:
+    """With its size as a rate, and in the standard deviations of a rate in samples like its own."""
+    during = (rows >= finding.onset_row) & (rows <= (finding.end_row or np.inf)) & (found + sizes > 0)
+    since, found, sizes = rows[during] - finding.onset_row + 1.0, found[during], sizes[during]
     deviation = float(counts.deviation(sizes.mean() if len(sizes) else counts.usual_size)[place])
     change = (finding.size or 0) * deviation * (-1 if finding.direction == "down" else 1)
     # Rows of a sample stand for those between them.

@@ -46,10 +46,10 @@ def verdict(
         text = f"In control: no incident in {counted(checked, 'row')}."
     elif lasting:
         first = min(lasting, key=lambda each: each.onset_row)
-        text = f"Out of control since {_place(name, first.onset_row, first.onset_time)}: {found}."
+        text = f"Out of control since {place(name, first.onset_row, first.onset_time)}: {found}."
     else:
         last = max(real, key=lambda each: each.end_row or 0)
-        end = _place(name, last.end_row or 0, last.end_time)
+        end = place(name, last.end_row or 0, last.end_time)
         text = f"Was out of control: {found}. Back in control after {end}."
     if weak := len(incidents) - len(real):
         alarms = f"{counted(weak, 'weak alarm')} {'is' if weak == 1 else 'are'}"
@@ -95,11 +95,11 @@ def describe_incident(incident: Incident, name: Namer = by_number) -> str:
     end = (
         LASTING
         if incident.end_row is None
-        else f"over after {_place(name, incident.end_row, incident.end_time)}"
+        else f"over after {place(name, incident.end_row, incident.end_time)}"
     )
     pattern, onset = (
         incident.pattern[:1].upper() + incident.pattern[1:],
-        _place(name, incident.onset_row, incident.onset_time),
+        place(name, incident.onset_row, incident.onset_time),
     )
     where = "" if incident.group is None else f" in group {incident.group}"
     return (
@@ -178,7 +178,7 @@ def rates(finding: Finding) -> str:
     return f"{before} to {now}{'' if finding.defectives else ' a unit'}"
 
 
-def _place(name: Namer, row: int, time: str | None) -> str:
+def place(name: Namer, row: int, time: str | None) -> str:
     return name(row) + (f" ({time})" if time and time != name(row).split()[1].replace(",", "") else "")
 
 

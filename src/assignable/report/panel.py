@@ -43,6 +43,7 @@ class Panel:
     baseline: the last row of the baseline, or 0.
     onset: the row at which the fault began.
     knee: where the vertical scale turns from linear to logarithmic; None keeps it linear.
+    stages: the first and last row of each, and its name.
     spec: the specification limits, each with its label.
     outside: the single measurements that are beyond them.
     number: what a row is called. A group's rows lie side by side, and keep their numbers in the table.
@@ -62,6 +63,7 @@ class Panel:
     onset: int | None = None
     knee: float | None = None
     number: Callable[[float], int] = round
+    stages: tuple[tuple[int, int, str], ...] = ()
     spec: tuple[tuple[str, float], ...] = ()
     outside: Line | None = None
 

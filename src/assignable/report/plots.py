@@ -11,11 +11,13 @@ from matplotlib.ticker import MaxNLocator
 from assignable.report.canvas import font_families, literal, new_figure
 from assignable.report.group_figures import figures_of
 from assignable.report.panel import COLOURS, Panel
+from assignable.report.review import panel_of, plotted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from assignable.diagnoser.result import Result
+    from assignable.diagnoser.review.result import Review
 
 MOST_PANELS = 4
 LONGEST_TITLE = 70
@@ -27,9 +29,17 @@ def plot_result(result: Result) -> Figure:
     worst = [result.incidents[index] for index in figures.gravest(1)]
     panels = [figures.finding(one, finding) for one in worst for finding in one.variables[:MOST_PANELS]]
     panels = [*(panels or figures.overview(MOST_PANELS)), figures.closest.score()]
-    figure = new_figure(9, 2 * len(panels))
-    for axes, panel in zip(figure.subplots(len(panels)), panels, strict=True):
-        _draw(axes, panel)
+    return _stacked(panels)
+
+
+def plot_review(review: Review) -> Figure:
+    return _stacked([panel_of(review, *each) for each in plotted(review, MOST_PANELS)])
+
+
+def _stacked(panels: list[Panel]) -> Figure:
+    figure = new_figure(9, max(2 * len(panels), 3))
+    for axes, each in zip(figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
+        _draw(axes, each)
     return figure
 
 
@@ -55,6 +65,8 @@ def _draw(axes: Axes, panel: Panel) -> None:
         )
     if panel.onset:
         axes.axvline(panel.onset - 0.5, color="black", linestyle=":", linewidth=1)
+    for start, _, _ in panel.stages[1:]:
+        axes.axvline(start - 0.5, color="black", linestyle=":", linewidth=1)
     dots = "." if panel.dotted else ""
     axes.plot(panel.data.rows, panel.data.values, marker=dots, color=COLOURS["data"], linewidth=1)
     axes.plot(panel.alarms.rows, panel.alarms.values, "o", color=COLOURS["alarm"], markersize=4)

@@ -49,8 +49,15 @@ def forecast(
     if len(later.rows) >= _FEWEST_ROWS and (other := rows_to_reach(later, noise, height)):
         ahead = ahead[0], min(ahead[1], other[1]), ahead[2]
     first, last = int(series.rows[0]), int(series.rows[-1])
-    dated = (_time_at(rows, times.get(first), times.get(last), last - first) for rows in ahead)
-    return Forecast(limit, last, *ahead, *dated)
+    return dated(limit, ahead, (first, times.get(first)), (last, times.get(last)))
+
+
+def dated(
+    limit: float, ahead: tuple[int, int, int | None], first: tuple[int, Any], last: tuple[int, Any]
+) -> Forecast:
+    """`first` and `last` are the number and the time of the rows at the trend's ends."""
+    times = (_time_at(rows, first[1], last[1], last[0] - first[0]) for rows in ahead)
+    return Forecast(limit, last[0], *ahead, *times)
 
 
 def rows_to_reach(series: Series, noise: Noise, limit: float) -> tuple[int, int, int | None] | None:

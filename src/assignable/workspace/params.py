@@ -36,6 +36,14 @@ def _not_ours(name: str) -> str:
     return name
 
 
+def _rows(value: Any) -> Any:
+    """A list, or ranges as the command takes them."""
+    try:
+        return options.ROWS.parse(value) if isinstance(value, str) else value
+    except InputError as error:
+        raise ValueError(str(error)) from error
+
+
 Inside = Annotated[str, AfterValidator(_inside)]
 # YAML takes a part's number for a number, and a period for a date.
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | date) else value)]
@@ -53,7 +61,7 @@ _TYPES: dict[options.Kind, Any] = {
     options.LIMITS: dict[str, Annotated[list[float | None], Field(min_length=2, max_length=3)]],
     options.FILE: Inside,
     options.NAMES: list[str],
-    options.ROWS: list[Count],
+    options.ROWS: Annotated[list[Count], BeforeValidator(_rows)],
     options.NUMBER: float,
     options.COUNT: Count,
     options.WHOLE: Annotated[int, Field(ge=0, lt=2**31)],
