@@ -158,7 +158,7 @@ def _coverage(pool: ProcessPoolExecutor) -> Sheet:
     sheet = Sheet(f"Capability: coverage of 95% intervals, {RUNS:,} runs", header)
     tasks = [("normal", 30), *product(CASES, (100, 1000))]
     found = dict(zip(tasks, pool.map(measure, *zip(*tasks, strict=True)), strict=True))
-    found["subgroups of 5, textbook intervals", 100] = measure("subgroups of 5", 100, intervals="textbook")
+    found["subgroups of 5, adjusted intervals", 100] = measure("subgroups of 5", 100, intervals="adjusted")
     for (name, count), figures in found.items():
         sheet.add(name, count, *(f"{share:.1%}" for share in figures[:-1]), f"{figures[-1]:.2f}")
     kinds = {"normal": NORMAL_CASES, "lognormal": SKEWED_CASES, "gamma": GAMMA_CASES, "other": FOREIGN_CASES}

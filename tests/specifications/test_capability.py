@@ -31,12 +31,12 @@ def test_piston_rings_agree_with_qcc(shared_data):
         found = assignable.capability(folder / "pistonrings.csv", "diameter=73.95:74.05:74", **options)
         return found.stable, np.array([getattr(found["diameter"], name) for name in INDICES])
 
-    assert ours(baseline_rows=25, intervals="textbook")[1] == pytest.approx(theirs, abs=1e-3)
     stable, usual = ours(baseline_rows=25)
-    assert usual[:, 0] == pytest.approx(theirs[:, 0], abs=1e-3)
-    assert usual[3:] == pytest.approx(theirs[3:], abs=1e-3)
+    assert usual == pytest.approx(theirs, abs=1e-3)
+    assert ours(baseline_rows=25, intervals="textbook")[1] == pytest.approx(theirs, abs=1e-3)
     # qcc counts a mean range as a standard deviation of all values, which makes its intervals too short.
-    assert (usual[:3, 1] < theirs[:3, 1]).all() and (usual[:3, 2] > theirs[:3, 2]).all()
+    wider = ours(baseline_rows=25, intervals="adjusted")[1]
+    assert (wider[:3, 1] < theirs[:3, 1]).all() and (wider[:3, 2] > theirs[:3, 2]).all()
     assert (stable, ours()[0]) == (True, False)
 
 
@@ -65,6 +65,14 @@ def test_skewed_data_has_the_right_share_outside(case):
 def test_a_change_is_said_first(fault):
     result = assignable.capability(FAULTS[fault](noise(400), np.linspace(0, 1, 400)), "x1=-50:50")
     assert result.verdict.startswith("Not stable: ") and result.capable is None
+
+
+def test_a_change_that_comes_and_goes_is_not_stable():
+    assert not study(noise(300) + 2.5 * (np.arange(300) // 50 % 2)).stable
+
+
+def test_a_steady_rise_is_not_stable():
+    assert not study(np.cumsum(0.1 + noise(50) / 100)).stable
 
 
 def test_wild_values_do_not_pass_for_a_long_tail():

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from assignable.diagnoser.capability.stability import FEWEST_ROWS
 from assignable.errors import InputError
 from assignable.incidents.wording import figure
+from assignable.process.estimation import FEWEST_ROWS
 from assignable.specifications.capability.indices import CONFIDENCE
 from assignable.specifications.capability.study import Study
 from assignable.tables.names import listed

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.charts.sigma import ESTIMATORS
 from assignable.diagnoser.capability.result import Capability
-from assignable.diagnoser.capability.stability import FEWEST_ROWS, instability
+from assignable.diagnoser.capability.stability import judged
 from assignable.errors import InputError, one_of
 from assignable.options import USUAL_PPK
 from assignable.process.estimation import row_mask
@@ -23,7 +24,7 @@ from assignable.specifications.sources import given_specs, with_stated
 from assignable.specifications.specs import Spec, Specs
 from assignable.tables.names import listed
 from assignable.tables.read import naming, read_table
-from assignable.tables.table import Layout, Table, baseline_steps
+from assignable.tables.table import Table, baseline_steps
 
 
 def capability(
@@ -34,7 +35,7 @@ def capability(
     required: float = USUAL_PPK,
     distribution: str | None = None,
     estimator: str | None = None,
-    intervals: str = "adjusted",
+    intervals: str | None = None,
     baseline_rows: int | None = None,
     baseline_each: int | None = None,
     exclude: Iterable[int] = (),
@@ -48,7 +49,8 @@ def capability(
         required: the Ppk that a capable process has.
         distribution: a family, such as "normal" or "lognormal". By default, the one that fits.
         estimator: of the sigma within; moving_range, range, sd, pooled or overall.
-        intervals: "textbook" takes all values as independent, and every sigma as their standard deviation.
+        intervals: "textbook" takes all values as independent, and every sigma as their standard deviation;
+            "adjusted" never does. By default only independent subgroups get the textbook's Cp, Cpk and Cpm.
         baseline_rows, baseline_each: study only the table's first rows, or each group's.
         exclude: rows, counted from 1, to leave out.
         reader_options: such as `subgroup=5` or `by="cavity"`.
@@ -62,7 +64,7 @@ def capability(
     method = Method(
         distribution and one_of(FAMILIES, distribution, "distribution"),
         estimator and one_of(ESTIMATORS, estimator, "sigma estimator"),
-        one_of(("adjusted", "textbook"), intervals, "kind of intervals") == "textbook",
+        intervals and one_of(("adjusted", "textbook"), intervals, "kind of intervals"),
     )
     table = read_table(data, baseline_rows=baseline_rows, baseline_each=baseline_each, **reader_options)
     limits = with_stated(given_specs(spec, specs, table.names, table.layout.by), table)
@@ -88,28 +90,21 @@ def capability(
 
 def _studies(table: Table, group: str | None, rows: Array, specs: Specs, method: Method) -> Iterable[Study]:
     own, size = specs.in_force(group), table.layout.size
+    peers = (len(own) + len(table.layout.counts or ())) * (1 if table.groups is None else len(table.members))
+    judge = partial(judged, peers=max(peers, 1))
     chosen = slice(None) if len(rows) == len(table) else rows
     for j, name in enumerate(table.names):
         if name in (table.layout.counts or ()):
             sizes = table.values[chosen, 0, -1] if isinstance(size, str) else size
             found = study_count(name, own.get(name, Spec(name)), rows + 1, table.values[chosen, 0, j], sizes)
-            yield replace(_judged(found), group=group)
+            yield replace(judge(found), group=group)
         elif name in own:
             values = np.ascontiguousarray(table.values[chosen, :, j])
             try:
-                found = study_measurements(name, own[name], rows + 1, values, method, _judged)
+                found = study_measurements(name, own[name], rows + 1, values, method, judge)
             except InputError as error:
                 raise InputError(f"{name}{'' if group is None else f' in group {group}'}: {error}") from error
             yield replace(found, group=group)
-
-
-def _judged(study: Study) -> Study:
-    if study.scores is None or len(study.rows) < FEWEST_ROWS:
-        return study
-    names, size = (study.name,), study.scores.shape[1]
-    found = instability(Table(study.scores[..., None], names, Layout.plain(names, size)))
-    why = found and f"{found.words} {'subgroup' if size > 1 else 'row'} {study.rows[found.row]:,}"
-    return replace(study, stable=found is None, instability=why)
 
 
 def _left_out(table: Table, studies: list[Study]) -> Iterable[str]:

@@ -93,20 +93,27 @@ def study_measurements(
         found = normal_indices(spec, mean, len(flat), *spreads, textbook=True)
     else:
         rival = None if method.distribution else lognormal_rival(flat, normal)
-        found = _by_sigmas(study, told, spread, shape[1], rival)
+        if customary := method.is_customary(values.shape[1], told):
+            spread = spread and Spread(spread.sigma, told.freedom)
+        found = _by_sigmas(study, told, spread, shape[1], rival, customary)
     study = replace(study, **found)
     return replace(study, notes=study_notes(study, told, method))
 
 
 def _by_sigmas(
-    study: Study, told: Worth, within: Spread | None, kurtosis: float, rival: Distribution | None
+    study: Study,
+    told: Worth,
+    within: Spread | None,
+    kurtosis: float,
+    rival: Distribution | None,
+    customary: bool,
 ) -> dict[str, Estimate]:
     """The normal's indices. Their intervals allow for signs of heavy tails, of skew and of rounding."""
     assert study.mean is not None and study.sigma_overall
     sigma = study.sigma_overall
     heavy = 1 + kurtosis / 2 if kurtosis > 2 * math.sqrt(24 / told.freedom) else 1
     spreads = Spread(sigma, told.freedom / heavy), within and Spread(within.sigma, within.freedom / heavy)
-    found = normal_indices(study.spec, study.mean, told.mean, *spreads, textbook=False)
+    found = normal_indices(study.spec, study.mean, told.mean, *spreads, textbook=customary)
     if rival:
         theirs = indices_of(study.spec, rival, within and within.sigma / sigma)
         found = {name: each.stretched(float(theirs[name])) for name, each in found.items()}

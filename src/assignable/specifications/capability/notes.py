@@ -53,6 +53,13 @@ def _on_spread(study: Study, told: Worth, method: Method) -> Iterator[str]:
             f"Its rows are autocorrelated (lag 1: {told.lag_one:.2f}), and the intervals allow for that."
             + instead * (study.estimator == "overall" and not method.estimator)
         )
+    if (
+        study.cpk
+        and study.distribution
+        and study.distribution.plain
+        and method.is_customary(study.values.shape[1], told)
+    ):
+        yield "Cp, Cpk and Cpm have the customary, slightly short intervals. See --intervals."
     if told.between and study.cpk and study.ppk and study.cpk.value > study.ppk.value:
         yield "Its subgroups differ by more than their own spread explains. Cpk leaves that out: go by Ppk."
     if study.coarse:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from assignable.arrays import Array
 from assignable.specifications.capability.distribution import Distribution
 from assignable.specifications.capability.indices import INDICES, Estimate
+from assignable.specifications.capability.sampling import Worth
 from assignable.specifications.specs import Spec
 
 # A gauge's step, in sigmas, from which rounding adds 2% to the variance.
@@ -19,7 +20,15 @@ class Method:
 
     distribution: str | None = None
     estimator: str | None = None
-    textbook: bool = False
+    intervals: str | None = None
+
+    @property
+    def textbook(self) -> bool:
+        return self.intervals == "textbook"
+
+    def is_customary(self, size: int, told: Worth) -> bool:
+        """Whether the sigma within counts as that of all values, as is usual for subgroups."""
+        return self.intervals is None and size > 1 and not (told.lag_one or told.between)
 
 
 class Ppm(NamedTuple):
