@@ -124,14 +124,14 @@ def foresee(
         values = values.copy()
         for name in counting.columns:
             values[~(values[:, 0, -1] > 0), :, place[name]] = np.nan
-    present = _with_enough_rows(values[..., [place[name] for name in measured]], measured)
+    present = _with_enough_rows(np.isfinite(values)[..., [place[name] for name in measured]], measured)
     values, counts = values[..., [place[name] for name in (*present, *context, *sized)]], None
     if counting and not set(counting.columns).isdisjoint(present):
         counts, values = _scored(
             values, present, counting, np.zeros(len(values), bool) if kept is None else kept
         )
     expectation, values = fit_expectation(values[..., : len(present) + len(context)], tuple(context), stamps)
-    if lacking := set(present) - set(_with_enough_rows(values, present)):
+    if lacking := set(present) - set(_with_enough_rows(np.isfinite(values), present)):
         raise InputError(
             f"{min(lacking)} has fewer than {FEWEST_ROWS} baseline rows in which its context has values too."
         )
@@ -152,8 +152,8 @@ def _scored(values: Array, names: list[str], counting: Counting, kept: Array) ->
     return counts, scored
 
 
-def _with_enough_rows(values: Array, names: list[str]) -> list[str]:
-    counts = np.isfinite(values).any(axis=1).sum(axis=0)
+def _with_enough_rows(seen: Array, names: list[str]) -> list[str]:
+    counts = seen.any(axis=1).sum(axis=0)
     if counts.max() < FEWEST_ROWS:
         raise InputError(
             f"A baseline needs at least {FEWEST_ROWS} rows (or subgroups) with values; "

@@ -42,6 +42,7 @@ def review(
         exclude: rows, counted from 1, to leave out.
         others: as for `fit`.
 
+    >>> import numpy as np
     >>> rows = np.random.default_rng(0).standard_normal(200) + 4 * (np.arange(200) >= 120)
     >>> [(stage.first_row, stage.last_row) for stage in review(rows).stages]
     [(1, 120), (121, 200)]

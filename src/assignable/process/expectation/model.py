@@ -176,8 +176,8 @@ def fit_expectation(
     """
     columns = values.shape[2] - len(context_names)
     context, values = subgroup_means(values[..., columns:])[0], values[..., :columns].copy("K")
-    steps = np.diff(subgroup_means(values)[0], axis=0)
-    rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
+    means = subgroup_means(values)[0]
+    rises, falls = (means[1:] > means[:-1]).sum(axis=0), (means[1:] < means[:-1]).sum(axis=0)
     totals = np.flatnonzero((np.minimum(rises, falls) == 0) & (rises + falls >= _FEWEST_INCREMENTS))
     before = np.full((1, len(totals)), np.nan)
     values[..., totals] = _increments(np.vstack([before, subgroup_means(values[..., totals])[0]]))[:, None]

@@ -15,7 +15,7 @@ from assignable.process.screening import robust_scale, wild_cells
 # A shorter cycle is left to the autoregression.
 _SHORTEST = 8
 _MOST_CYCLES, _MOST_MULTIPLE = 3, 7
-_ROWS_TO_TIME_BY, _SHARP = 10_000, 8
+_ROWS_TO_TIME_BY, _STRETCHES, _SHARP = 10_000, 12, 8
 _DAY = 86_400.0
 
 
@@ -43,7 +43,9 @@ def find_cycles(means: Array, clock: Array | None, dated: bool) -> list[Found]:
     free = np.flatnonzero(scale > 1e-12 * np.abs(centre))
     for positions, origin, step in _time_scales(clock, len(means)):
         while len(free) and len(found) < _MOST_CYCLES:
-            fit = _fit_cycle((means[:, free] - centre[free]) / scale[free], positions)
+            series = means[:, free]
+            series -= centre[free]
+            fit = _fit_cycle(np.divide(series, scale[free], out=series), positions)
             if fit is None:
                 break
             period, kept, *fitted = fit
@@ -69,6 +71,8 @@ def _fit_cycle(series: Array, positions: Array) -> tuple[float, Array, Array, Ar
     """Of the strongest cycle: the period, each column's number of harmonics, and a Cycle's arrays."""
     if (peak := _strongest_peak(series, positions)) is None:
         return None
+    sample = _spread_out(len(series), peak[0])
+    series, positions = series[sample], positions[sample]
     period = _best_period(series[:, [peak[1]]], positions, peak[0])
     series = _without_outliers(series, positions, period)
     folded = _fold(series, positions, period)
@@ -95,6 +99,14 @@ def _fit_cycle(series: Array, positions: Array) -> tuple[float, Array, Array, Ar
         spread[:, group] = _spread(left[:, group], positions, period)[:, None]
     noise = np.sqrt(_noise_power(left, np.array([2 * np.pi / period]), at_least=1)[0] + 1e-18)
     return period, kept.sum(axis=0), profile, spread, noise * spread.max(axis=0)
+
+
+def _spread_out(rows: int, period: float) -> Array | slice:
+    """Of a long series, stretches from its start to its end. They pin the period down nearly as well."""
+    length = max(_ROWS_TO_TIME_BY // 8, round(2 * period))
+    if rows < 2 * _STRETCHES * length:
+        return slice(None)
+    return (np.linspace(0, rows - length, _STRETCHES).astype(int)[:, None] + np.arange(length)).ravel()
 
 
 def _odd_stretches(left: Array) -> Array:
