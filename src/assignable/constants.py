@@ -136,6 +136,8 @@ CLASSIFIER_DOUBT = 0.05
 """The least that a trained classifier leaves of a pattern's prior: it has not seen faults of every size."""
 SUDDEN_ROWS, TIGHT = 4, 0.1
 """Wander takes more rows than this over a third of its way, and breaks no relation this tight."""
+MOST_CONFIDENT = 0.99
+"""No diagnosis is certain."""
 DOUBTFUL = 20
 """An alarm that only just passes the limit is false this many times for each that it is true."""
 

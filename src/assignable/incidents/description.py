@@ -31,7 +31,6 @@ from assignable.likelihood.segment.sizes import Size, measure
 from assignable.process.model import Process
 from assignable.tables.table import stamp_text
 
-_MOST_CONFIDENT = 0.99
 LEAD_IN = 3
 """The sound rows with which a classifier's window begins."""
 
@@ -202,7 +201,7 @@ class Describer:
             end_time,
             pattern,
             WEAK if lead.track.real <= 1 else MAJOR if lead.major else MINOR,
-            round(min(lead.chance * odds / (odds + 1), _MOST_CONFIDENT), 3),
+            round(min(lead.chance * odds / (odds + 1), constants.MOST_CONFIDENT), 3),
             likely_causes(self.causes, pattern, findings),
             findings,
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from assignable.arrays import Array
 from assignable.tables.limits import MAX_GROUPS, check_limit
-from assignable.tables.table import Table
+from assignable.tables.table import Table, group_key
 
 
 class Rows(NamedTuple):
@@ -27,7 +27,9 @@ def parts_of(table: Table) -> list[Rows]:
         if table.stages is None:
             found.append(Rows(group, None, rows))
             continue
-        starts = np.flatnonzero(table.stages[rows[1:]] != table.stages[rows[:-1]]) + 1
+        labels = table.stages[rows]
+        changes = (np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist()
+        starts = [at for at in changes if group_key(labels[at]) != group_key(labels[at - 1])]
         advice = "Each change of label starts one: if the labels take turns, give their column as --by."
         check_limit(len(found) + len(starts) + 1, MAX_GROUPS, "stages or more", advice)
         found += (Rows(group, table.stages[own[0]], own) for own in np.split(rows, starts))

@@ -165,6 +165,11 @@ def test_many_changes_of_spread_do_not_pass_for_memory():
     assert cuts(values) == pytest.approx(sizes[:-1], abs=10)
 
 
+def test_a_blank_variable_is_named_in_the_verdict():
+    review = assignable.review(np.column_stack([noise(), np.full(300, np.nan)]))
+    assert review.in_control and review.verdict.endswith("too few values that vary: x2.")
+
+
 def test_counts_are_told_as_rates():
     rng = np.random.default_rng(0)
     sizes = rng.integers(50, 600, 300)
@@ -194,7 +199,7 @@ def test_a_change_in_one_group_keeps_the_rows_of_the_file():
 
 def test_a_users_own_stages_differ_without_being_a_change():
     data = {"x": noise() * (1 + LATER) + 5 * LATER, "step": np.where(LATER, "after", "before")}
-    data["step"][-3:] = "late"
+    data["step"][-3:], data["step"][200] = "late", "After."
     review = assignable.review(data, stage="step")
     assert review.in_control and "Not checked, having too few values that vary: stage late" in review.verdict
     assert [(each.name, each.first_row) for each in review.stages] == [

@@ -14,12 +14,14 @@ import numpy as np
 from assignable import constants
 from assignable.arrays import Array
 from assignable.diagnoser.review.part import Part
+from assignable.faults.patterns import FROZEN, MISSING
 from assignable.process.blanks import runs_of
 from assignable.process.estimation import FEWEST_ROWS
 from assignable.process.health import SHORT_BASELINE
 
 _MOST_UPSETS = 20
 _BETTER = 2
+_UNSTEADY = ("trend", FROZEN, MISSING)
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,9 @@ class Baseline:
 
     def command(self, file: str) -> str:
         options = {"baseline_rows": self.last_row, "exclude": self.exclude or None, **self.reading}
-        words = ["assignable", "fit", f"./{file}" if file.startswith("-") and file != "-" else file]
-        for name, value in (
-            options | {"out": f"{PurePath(file).stem.lstrip('-') or 'model'}.assignable"}
-        ).items():
+        words = ["assignable", "fit", f"./{file}" if file.startswith("-") else file]
+        options["out"] = f"{PurePath(file).stem.lstrip('-') or 'model'}.assignable"
+        for name, value in options.items():
             if value is not None:
                 flag, text = f"--{name.replace('_', '-')}", _written(value)
                 words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
@@ -81,12 +82,12 @@ def recommend(parts: Sequence[Part], excluded: Array, reading: Mapping[str, Any]
     chosen, lenient = np.zeros(len(excluded), dtype=bool), False
     restless: list[str] = []
     for together in _in_turns([*{part.group: part for part in parts if part.checked}.values()]):
-        rows = _longest(together, strict=True)
+        rows, fewest = _longest(together, strict=True), FEWEST_ROWS * len(together)
         wider = _longest(together, strict=False) if len(rows) < SHORT_BASELINE * len(together) else rows
-        if len(wider) >= max(_BETTER * len(rows), FEWEST_ROWS):
+        if len(wider) >= max(_BETTER * len(rows), fewest):
             rows, lenient = wider, True
             restless += (name for part in together for name in _overlooked(part))
-        if len(rows) >= FEWEST_ROWS:
+        if len(rows) >= fewest:
             chosen[rows - 1] = True
     if not (chosen := chosen & ~excluded).any():
         return None
@@ -126,18 +127,18 @@ def _longest(parts: list[Part], strict: bool) -> Array:
     cuts, unsteady = [], []
     for part in parts:
         overlooked = () if strict else _overlooked(part)
-        for row, moves in part.changes.items():
-            for name, move in moves:
-                jumps = move.reach >= constants.FAR and any(each.pattern == "shift" for each in move.findings)
-                if name in overlooked and jumps:
+        for row, name, move in ((row, *each) for row, moves in part.changes.items() for each in moves):
+            if name in overlooked:
+                if move.reach >= constants.FAR and any(each.pattern == "shift" for each in move.findings):
                     cuts.append(part.numbers[row - 1])
-                elif name not in overlooked and (strict or move.reach >= constants.MAJOR):
-                    cuts.append(part.numbers[row - 1])
-                    for each in (
-                        each for each in move.findings if each.pattern in ("trend", "frozen", "missing")
-                    ):
-                        unsteady.append(part.numbers[row - 1 : each.end_row])
-                        cuts.append(unsteady[-1][-1] + 1)
+            elif strict or move.reach >= constants.MAJOR:
+                lasting = [
+                    part.numbers[row - 1 : each.end_row]
+                    for each in move.findings
+                    if each.pattern in _UNSTEADY
+                ]
+                cuts += [part.numbers[row - 1], *(rows[-1] + 1 for rows in lasting if len(rows))]
+                unsteady += lasting
     rows = np.sort(np.concatenate([part.numbers for part in parts]), kind="stable")
     rows = rows[~np.isin(rows, np.concatenate([[0], *unsteady]), kind="table")]
     return max(np.split(rows, rows.searchsorted(np.unique(cuts)))[::-1], key=len)

@@ -11,9 +11,6 @@ from assignable.diagnoser.review.moves import Move
 from assignable.incidents.causes import Cause, likely_causes
 from assignable.incidents.incident import MAJOR, MINOR, WEAK, Incident
 
-CHANGE, UPSET, OUTLIER = "change", "upset", "outlier"
-_MOST_CONFIDENT = 0.99
-
 
 @dataclass(frozen=True)
 class Event(Incident):
@@ -70,7 +67,9 @@ def event(row: int, moves: list[Move], causes: tuple[Cause, ...], time: Callable
         time(end) if end else None,
         findings[0].pattern,
         WEAK if lead.odds <= 1 else MAJOR if lead.reach >= constants.MAJOR else MINOR,
-        _MOST_CONFIDENT if math.isinf(odds) else round(min(odds / (odds + 1), _MOST_CONFIDENT), 3),
+        constants.MOST_CONFIDENT
+        if math.isinf(odds)
+        else round(min(odds / (odds + 1), constants.MOST_CONFIDENT), 3),
         likely_causes(causes, findings[0].pattern, findings),
         findings,
         kind="change" if not brief else "outlier" if all(move.last_row == row for move in moves) else "upset",

@@ -86,6 +86,9 @@ class Review:
         """The verdict on control alone."""
         needy = [*dict.fromkeys(each.group for each in self.leading if each.group is not None)]
         short = [part.label for part in self.parts if not part.checked]
+        short += dict.fromkeys(
+            each.name for part in self.parts if part.checked for each in part.variables if each.blank
+        )
         unchecked = f" Not checked, having too few values that vary: {listed(short, 8)}." * bool(short)
         return wording.verdict(self.incidents, self.stages, needy, unchecked)
 

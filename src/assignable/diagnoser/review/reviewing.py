@@ -68,7 +68,7 @@ def review(
         reading["columns"] = [
             name for name in table.layout.columns if name not in (*explaining, table.layout.size)
         ]
-    file = os.fspath(data) if isinstance(data, str | os.PathLike) else table.source
+    file = os.fspath(data) if isinstance(data, str | os.PathLike) else "FILE"
     return Review(table, parts, recommend(parts, excluded, reading), limits, file)
 
 

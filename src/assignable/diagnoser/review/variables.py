@@ -64,6 +64,11 @@ class Variable:
         return bool(self.counted and self.counted.counts.defectives[self.counted.place])
 
     @property
+    def blank(self) -> bool:
+        """Whether it has too few values to be judged at all."""
+        return self.course is None and int(np.isfinite(self.means).sum()) < FEWEST_ROWS
+
+    @property
     def wanders(self) -> bool:
         return bool(self.course and self.course.wanders)
 

@@ -98,23 +98,8 @@ def find_course(series: Series, weights: Array, peers: int) -> Course:
     least = max(gauge_steps(sample[:, None])[0] / unit / 12**0.5, 1 / _RANGE)
     price = np.log(length) + CUT_PRICE + SHORT_HISTORY / length + 2 * np.log(peers)
     terms = Terms(price, min(SHORTEST_STAGE, max(length // 6, 2)), least)
-    course, passing = _lasting(scaled, weights, terms), np.zeros(length, dtype=bool)
-    for _ in range(_ROUNDS):
-        found = (
-            []
-            if course.wanders
-            else [*_brief(course), *excursions(scaled.values - course.fitted, course.memory, peers)]
-        )
-        if (
-            all(passing[start:stop].all() for start, stop in found)
-            or passing.sum() + np.diff(found).sum() > length / 2
-        ):
-            break
-        for start, stop in found:
-            passing[start:stop] = True
-        kept = np.flatnonzero(~passing)
-        course = _among_all(_lasting(scaled[kept], weights[kept], terms), kept, scaled, weights)
-    upsets = find_upsets(course.left, course.memory, runs_of(passing), terms.shortest - 1, peers)
+    course, passing = _without_upsets(scaled, weights, terms, peers)
+    upsets = find_upsets(course.left, course.memory, passing, terms.shortest - 1, peers)
     if series.inside is not None:
         upsets += wide_subgroups(series.inside, course.spread.edges, peers)
     course = replace(course, upsets=upsets)
@@ -127,6 +112,25 @@ def find_course(series: Series, weights: Array, peers: int) -> Course:
     usual = np.where(course.usual, series.values - centre, course.fitted * unit)
     fitted, deviations = level.fit(usual, weights) + centre, course.deviations * unit
     return replace(course, series=series, level=level, fitted=fitted, deviations=deviations)
+
+
+def _without_upsets(
+    series: Series, weights: Array, terms: Terms, peers: int
+) -> tuple[Course, list[tuple[int, int]]]:
+    """The course of the other values, and the runs after which it came back."""
+    course, passing = _lasting(series, weights, terms), np.zeros(len(weights), dtype=bool)
+    for _ in range(0 if course.wanders else _ROUNDS):
+        more = passing.copy()
+        for start, stop in (
+            *_brief(course),
+            *excursions(series.values - course.fitted, course.memory, peers),
+        ):
+            more[start:stop] = True
+        if not passing.sum() < more.sum() <= len(more) / 2:
+            break
+        passing, kept = more, np.flatnonzero(~more)
+        course = _among_all(_lasting(series[kept], weights[kept], terms), kept, series, weights)
+    return course, runs_of(passing)
 
 
 def _lasting(series: Series, weights: Array, terms: Terms) -> Course:

@@ -88,8 +88,8 @@ def _needed(length: int, peers: int) -> float:
 
 
 def _clear_of_the_rest(left: Array) -> Array:
-    """The values above a gap. Even in a tail as heavy as t(4), the k-th largest is under 1 + 1 / k times the
-    next, but for one case in thirty."""
+    """The values above a gap. Even in a tail as heavy as t(4), the k-th largest is seldom exp(1 / k) times
+    the next."""
     sizes = np.abs(left)
     ranked = -np.sort(-sizes[sizes > WILD])[: len(left) // 8 + 1]
     ranked = np.append(ranked, sizes[sizes < ranked.min(initial=np.inf)].max(initial=0))
