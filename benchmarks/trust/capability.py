@@ -161,6 +161,8 @@ def _coverage(pool: ProcessPoolExecutor) -> Sheet:
     found["subgroups of 5, adjusted intervals", 100] = measure("subgroups of 5", 100, intervals="adjusted")
     for (name, count), figures in found.items():
         sheet.add(name, count, *(f"{share:.1%}" for share in figures[:-1]), f"{figures[-1]:.2f}")
+    least = min(found["subgroups of 5", count][: len(INDICES)].min() for count in (100, 1000))
+    sheet.targets.append(Target("least coverage of an index in subgroups of 5", least, "at least", 0.93))
     kinds = {"normal": NORMAL_CASES, "lognormal": SKEWED_CASES, "gamma": GAMMA_CASES, "other": FOREIGN_CASES}
     for name, cases in kinds.items():
         for count in (100, 1000):

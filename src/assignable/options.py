@@ -344,7 +344,7 @@ STUDYING = (
         "intervals",
         NAME,
         "'textbook' takes all values as independent and every sigma as their standard deviation; "
-        "'adjusted' never does. By default, only independent subgroups get the textbook's",
+        "'adjusted' never does. By default, only equal, independent subgroups get the textbook's",
         choices={"adjusted": "adjusted", "textbook": "textbook"},
     ),
 )

@@ -50,7 +50,7 @@ def capability(
         distribution: a family, such as "normal" or "lognormal". By default, the one that fits.
         estimator: of the sigma within; moving_range, range, sd, pooled or overall.
         intervals: "textbook" takes all values as independent, and every sigma as their standard deviation;
-            "adjusted" never does. By default only independent subgroups get the textbook's Cp, Cpk and Cpm.
+            "adjusted" never does. By default only equal, independent subgroups get the textbook's.
         baseline_rows, baseline_each: study only the table's first rows, or each group's.
         exclude: rows, counted from 1, to leave out.
         reader_options: such as `subgroup=5` or `by="cavity"`.

@@ -93,7 +93,7 @@ def study_measurements(
         found = normal_indices(spec, mean, len(flat), *spreads, textbook=True)
     else:
         rival = None if method.distribution else lognormal_rival(flat, normal)
-        if customary := method.is_customary(values.shape[1], told):
+        if customary := method.is_customary(values, told):
             spread = spread and Spread(spread.sigma, told.freedom)
         found = _by_sigmas(study, told, spread, shape[1], rival, customary)
     study = replace(study, **found)

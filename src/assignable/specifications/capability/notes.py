@@ -57,7 +57,7 @@ def _on_spread(study: Study, told: Worth, method: Method) -> Iterator[str]:
         study.cpk
         and study.distribution
         and study.distribution.plain
-        and method.is_customary(study.values.shape[1], told)
+        and method.is_customary(study.values, told)
     ):
         yield "Cp, Cpk and Cpm have the customary, slightly short intervals. See --intervals."
     if told.between and study.cpk and study.ppk and study.cpk.value > study.ppk.value:

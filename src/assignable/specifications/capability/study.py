@@ -4,6 +4,8 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from assignable.arrays import Array
 from assignable.specifications.capability.distribution import Distribution
 from assignable.specifications.capability.indices import INDICES, Estimate
@@ -26,9 +28,10 @@ class Method:
     def textbook(self) -> bool:
         return self.intervals == "textbook"
 
-    def is_customary(self, size: int, told: Worth) -> bool:
-        """Whether the sigma within counts as that of all values, as is usual for subgroups."""
-        return self.intervals is None and size > 1 and not (told.lag_one or told.between)
+    def is_customary(self, values: Array, told: Worth) -> bool:
+        """Whether the sigma within counts as that of all values, as is usual in equal subgroups."""
+        plain = values.shape[1] > 1 and not (told.lag_one or told.between or np.isnan(values).any())
+        return self.intervals is None and plain
 
 
 class Ppm(NamedTuple):
