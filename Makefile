@@ -4,12 +4,16 @@ BIN := .venv/bin
 DATA ?= $(wildcard ../shared/data)
 WITH_DATA := $(if $(DATA),--data $(DATA))
 
-.PHONY: run test check bench trust install install-dev
+.PHONY: run test pytest check bench trust install install-dev
 
 run: install
 	$(BIN)/assignable run
 
-test: check
+# With no cache, mypy takes a minute on one core, so the tests start beside it.
+test:
+	$(MAKE) --no-print-directory --jobs 2 check pytest
+
+pytest: install-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check: install-dev
