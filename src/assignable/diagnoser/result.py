@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from assignable.arrays import Array, State
-from assignable.incidents.incident import WEAK, Incident, gravest_first
+from assignable.diagnoser.reported import Reported
+from assignable.incidents.incident import WEAK, Incident, leading_among
 from assignable.incidents.wording import Namer, by_number, count_notes, describe_incident, verdict
 from assignable.monitors.calibration import Calibration
 from assignable.process.model import Process
@@ -38,7 +38,7 @@ class ModelFacts:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Reported):
     """Scores and incidents for the rows of `table`, whose first has the number `first_row`.
 
     Its first `baseline_rows` rows are scored but cannot alarm. `expectation` is the state of the process's
@@ -66,8 +66,7 @@ class Result:
     @cached_property
     def leading(self) -> list[Incident]:
         """The incidents that are more than weak, gravest first."""
-        ranked = (self.incidents[index] for index in gravest_first(self.incidents))
-        return [incident for incident in ranked if incident.severity != WEAK]
+        return leading_among(self.incidents)
 
     @property
     def verdict(self) -> str:
@@ -173,18 +172,10 @@ class Result:
 
         return plot_result(self)
 
-    def to_html(
-        self,
-        path: str | Path,
-        *,
-        title: str | None = None,
-        part: str | None = None,
-        period: str | None = None,
-    ) -> None:
-        """Write the report: one file that works offline. The keywords stand at its top."""
-        from assignable.report.html import render_report, write_page
+    def _page(self, **heading: str | None) -> str:
+        from assignable.report.html import render_report
 
-        write_page(render_report(self, title=title, part=part, period=period), path)
+        return render_report(self, **heading)
 
     def _repr_html_(self) -> str:
         from assignable.report.html import render_fragment

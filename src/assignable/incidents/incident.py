@@ -148,5 +148,10 @@ def gravest_first(incidents: Sequence[Incident]) -> list[int]:
     return sorted(range(len(incidents)), key=gravity, reverse=True)
 
 
+def leading_among[T: Incident](incidents: Sequence[T]) -> list[T]:
+    """Those that are more than weak, gravest first."""
+    return [incidents[index] for index in gravest_first(incidents) if incidents[index].severity != WEAK]
+
+
 def rounded(value: float) -> float:
     return float(f"{value:.4g}")

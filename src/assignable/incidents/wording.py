@@ -13,7 +13,7 @@ from assignable.incidents.incident import (
     Finding,
     Forecast,
     Incident,
-    gravest_first,
+    leading_among,
 )
 from assignable.incidents.rates import OF_THE_RATE
 from assignable.process.model import Process
@@ -74,7 +74,7 @@ def verdict_on_groups(
     )
     if not groups:
         return f"Not checked: the model has no baseline for {named_groups(unchecked)}."
-    real = [incidents[index] for index in gravest_first(incidents) if incidents[index].severity != WEAK]
+    real = leading_among(incidents)
     state, _, rest = verdict(incidents, checked, blank, name).partition(": ")
     if not real:
         among = f" of {counted(groups, 'group')}."

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from assignable.arrays import atomic_write
 from assignable.incidents import wording
 from assignable.report import facts
 from assignable.report.group_figures import figures_of
@@ -41,11 +39,6 @@ def render_report(result: Result, **heading: str | None) -> str:
 def render_fragment(result: Result) -> str:
     """The report without a page around it, for a notebook. Its styles apply to it alone."""
     return render("report.html", None, {}, result=result, figures=figures_of(result))
-
-
-def write_page(text: str, path: str | Path) -> None:
-    with atomic_write(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", errors="replace")
 
 
 def render(body: str, name: str | None, heading: Mapping[str, str | None], **content: Any) -> str:

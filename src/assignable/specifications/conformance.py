@@ -11,6 +11,7 @@ from assignable.arrays import Array
 from assignable.incidents.wording import Namer, by_number
 from assignable.specifications.specs import Spec, Specs
 from assignable.tables.names import counted, listed
+from assignable.tables.stages import groups_of
 from assignable.tables.table import Table
 
 MOST_LISTED = 1000
@@ -105,11 +106,6 @@ def rows_outside(table: Table, specs: Specs) -> Array:
     for spec, _, rows, values in _specified(table, specs):
         outside[rows] |= np.logical_or(*spec.beyond(values)).any(axis=1)
     return outside
-
-
-def groups_of(table: Table) -> list[tuple[str | None, Array]]:
-    """Each group's name and rows; for a table without groups, None and all rows."""
-    return [(None, np.arange(len(table)))] if table.groups is None else [*table.members.items()]
 
 
 def _specified(table: Table, specs: Specs) -> Iterator[tuple[Spec, str | None, Array, Array]]:

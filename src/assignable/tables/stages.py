@@ -1,7 +1,6 @@
 """The user's own stages: runs of rows with one label, each with limits of its own."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +17,17 @@ class Rows(NamedTuple):
     rows: Array
 
 
+def groups_of(table: Table) -> list[tuple[str | None, Array]]:
+    """Each group's name and rows; for a table without groups, None and all rows."""
+    return [(None, np.arange(len(table)))] if table.groups is None else [*table.members.items()]
+
+
 def parts_of(table: Table) -> list[Rows]:
     """Group by group. A label that comes back later starts a new stage."""
-    members: Mapping[Any, Array] = {None: np.arange(len(table))} if table.groups is None else table.members
+    members = groups_of(table)
     check_limit(len(members), MAX_GROUPS, "groups", "Check --by.")
     found = []
-    for group, rows in members.items():
+    for group, rows in members:
         if table.stages is None:
             found.append(Rows(group, None, rows))
             continue

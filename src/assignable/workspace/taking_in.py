@@ -15,6 +15,7 @@ import numpy as np
 from assignable.arrays import Array
 from assignable.faults.patterns import FROZEN, MISSING
 from assignable.incidents.incident import MAJOR
+from assignable.process.blanks import runs_of
 from assignable.tables.table import group_key
 from assignable.workspace.deliveries.findings import Findings
 from assignable.workspace.deliveries.journal import Journal
@@ -219,5 +220,4 @@ class _Rows:
 
 
 def _ranges(chosen: Array, first: int) -> list[list[int]]:
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
-    return (edges + np.array([first, first - 1])).tolist()
+    return [[first + start, first + stop - 1] for start, stop in runs_of(chosen)]

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
+from assignable.diagnoser.reported import Reported
 from assignable.errors import InputError
 from assignable.incidents.wording import figure
 from assignable.process.estimation import FEWEST_ROWS
@@ -19,7 +19,7 @@ _MOST_NAMED = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Capability:
+class Capability(Reported):
     """`variables` has a study for each variable in each group. Take one as `result["width"]`, or with groups
     as `result["width", "3"]`. `rows` is how many of the table's were studied."""
 
@@ -112,19 +112,10 @@ class Capability:
             "variables": [study.to_dict(self.required) for study in self.variables],
         }
 
-    def to_html(
-        self,
-        path: str | Path,
-        *,
-        title: str | None = None,
-        part: str | None = None,
-        period: str | None = None,
-    ) -> None:
-        """Write the report: one file that works offline. The keywords stand at its top."""
+    def _page(self, **heading: str | None) -> str:
         from assignable.report.capability import render_capability
-        from assignable.report.html import write_page
 
-        write_page(render_capability(self, title=title, part=part, period=period), path)
+        return render_capability(self, page=True, **heading)
 
     def _repr_html_(self) -> str:
         from assignable.report.capability import render_capability

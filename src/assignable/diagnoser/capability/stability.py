@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from assignable.diagnoser.review.part import Part, review_part
-from assignable.incidents.incident import WEAK, gravest_first
+from assignable.incidents.incident import leading_among
 from assignable.process.estimation import FEWEST_ROWS
 from assignable.specifications.capability.study import Study
 from assignable.tables.table import Layout, Table
@@ -27,9 +27,9 @@ def judged(study: Study, peers: int) -> Study:
     part = Part(table, study.rows, *review_part(table, np.zeros(len(table), dtype=bool), (), None, peers))
     if part.variables[0].total:
         return replace(study, stable=False, instability="it only ever moves one way")
-    if not (events := [each for each in part.events if each.severity != WEAK]):
+    if not (events := leading_among(part.events)):
         return replace(study, stable=True if part.checked else None)
-    first = events[gravest_first(events)[0]]
+    first = events[0]
     words = _WORDS.get(first.pattern, "it began to swing near")
     if first.kind != "change":
         words = f"it is far from its usual {'spread' if first.pattern == 'variance' else 'level'} at"

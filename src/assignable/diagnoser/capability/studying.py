@@ -19,11 +19,11 @@ from assignable.specifications.capability.counts import study_count
 from assignable.specifications.capability.families import FAMILIES
 from assignable.specifications.capability.measurements import study_measurements
 from assignable.specifications.capability.study import Method, Study
-from assignable.specifications.conformance import groups_of
 from assignable.specifications.sources import given_specs, with_stated
 from assignable.specifications.specs import Spec, Specs
 from assignable.tables.names import listed
 from assignable.tables.read import naming, read_table
+from assignable.tables.stages import groups_of
 from assignable.tables.table import Table, baseline_steps
 
 

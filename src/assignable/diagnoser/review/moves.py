@@ -136,21 +136,17 @@ class _Reader:
         def fit(series: Series, *names: str) -> Segment:
             return fit_segment(series, noise, prior_weights(names), alarm, misfit=0.0, not_before=earliest)
 
-        fits = [fit(series, *names)]
+        best = fit(series, *names)
         if cut.jump and cut.level_stop >= stop and np.ptp(level[at - start :]) == 0:
             # Against the earlier level, a shift with more noise would lose to a mixture unheard.
             earlier = np.where(np.arange(start, stop) < at, level, level - cut.jump)
             unshifted = self._about(earlier, start, stop, cut.spread_start)[0]
             mixture = fit(unshifted, "mixture")
             shifted = (unshifted.values @ unshifted.values - series.values @ series.values) / 2
-            if not noise.order and mixture.evidence > fits[0].evidence + shifted:
+            if not noise.order and mixture.evidence > best.evidence + shifted:
                 return mixture
         # A faint swing cannot be what raised the spread.
-        return (
-            fits[0]
-            if fits[0].pattern == "variance" or fits[0].size.reach > _FAINT
-            else fit(series, "variance")
-        )
+        return best if best.pattern == "variance" or best.size.reach > _FAINT else fit(series, "variance")
 
     def _about(
         self, level: Array | float, start: int, stop: int, reference: int, usual: bool = False

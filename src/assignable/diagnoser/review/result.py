@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from assignable.diagnoser.reported import Reported
 from assignable.diagnoser.review import wording
 from assignable.diagnoser.review.baseline import Baseline
 from assignable.diagnoser.review.changes import Event
 from assignable.diagnoser.review.part import Part
 from assignable.diagnoser.review.stages import Stage
-from assignable.incidents.incident import WEAK, gravest_first
+from assignable.incidents.incident import gravest_first, leading_among
 from assignable.specifications.conformance import Conformance, check_conformance
 from assignable.specifications.specs import Specs
 from assignable.tables.names import by_note, listed
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Review:
+class Review(Reported):
     """A history, split into stages. `baseline` is the stretch to learn from, if any is steady enough."""
 
     table: Table
@@ -50,8 +50,7 @@ class Review:
     @cached_property
     def leading(self) -> list[Event]:
         """The incidents that are more than weak, gravest first."""
-        ranked = (self.incidents[index] for index in gravest_first(self.incidents))
-        return [each for each in ranked if each.severity != WEAK]
+        return leading_among(self.incidents)
 
     @staticmethod
     def gravest(events: list[Event], most: int) -> list[Event]:
@@ -67,7 +66,7 @@ class Review:
     def in_control(self) -> bool:
         return not self.leading
 
-    @property
+    @cached_property
     def variables(self) -> list[str]:
         return [each.name for each in self.parts[0].variables]
 
@@ -137,19 +136,10 @@ class Review:
 
         return plot_review(self)
 
-    def to_html(
-        self,
-        path: str | Path,
-        *,
-        title: str | None = None,
-        part: str | None = None,
-        period: str | None = None,
-    ) -> None:
-        """Write the report: one file that works offline. The keywords stand at its top."""
-        from assignable.report.html import write_page
+    def _page(self, **heading: str | None) -> str:
         from assignable.report.review import render_review
 
-        write_page(render_review(self, title=title, part=part, period=period), path)
+        return render_review(self, **heading)
 
     def _repr_html_(self) -> str:
         from assignable.report.review import review_fragment
